@@ -1,0 +1,3 @@
+from gridsift.cli.main import main
+
+main()

@@ -1,0 +1,66 @@
+"""Where a long command runs: here or on a cluster, with a word on any compiling."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+
+from joblib import parallel_config
+from numba.core import event
+
+from gridsift.cli.console import Console
+from gridsift.common.errors import InputError
+from gridsift.common.messages import Text
+
+_CONNECT_SECONDS = 5
+_COMPILING = Text(
+    "Compiling for this computer. This happens once, and takes up to half a minute.",
+    "正在为本机编译。只需一次，最多约半分钟。",
+)
+
+
+class _CompileNotice(event.Listener):
+    def __init__(self, console: Console) -> None:
+        self.console = console
+        self.said = False
+
+    def on_start(self, _: event.Event) -> None:
+        if not self.said:
+            self.said = True
+            self.console.note(_COMPILING)
+
+    def on_end(self, _: event.Event) -> None:
+        pass
+
+
+@contextmanager
+def workplace(cluster: str | None, console: Console) -> Iterator[None]:
+    with ExitStack() as stack:
+        stack.enter_context(event.install_listener("numba:compile", _CompileNotice(console)))
+        if cluster:
+            stack.enter_context(_connected(cluster))
+        yield
+
+
+@contextmanager
+def _connected(address: str) -> Iterator[None]:
+    try:
+        from distributed import Client
+    except ImportError:
+        raise InputError(
+            '--cluster needs Dask. In gridsift\'s folder, run: pip install ".[cluster]"'
+        ) from None
+    try:
+        client = Client(address, timeout=_CONNECT_SECONDS)
+    except (OSError, ValueError):
+        raise InputError(
+            f"No Dask scheduler answers at {address}. Check the address, or start one with "
+            "'dask scheduler'."
+        ) from None
+    with client:
+        try:
+            client.wait_for_workers(1, timeout=_CONNECT_SECONDS)
+        except TimeoutError:
+            raise InputError(
+                f"The scheduler at {address} has no workers. Start one: dask worker {address}"
+            ) from None
+        with parallel_config(backend="dask"):
+            yield

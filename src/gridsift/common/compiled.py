@@ -1,0 +1,34 @@
+"""The one way that inner loops are compiled.
+
+numba's cache does not notice a change in another file, so kernels that call each other share one.
+"""
+
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+import numba
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+# Enough to vectorize sums, without the assumption that no value is NaN.
+REORDER = {"reassoc", "contract", "nsz", "arcp"}
+_ALWAYS = {"error_model": "numpy", "no_cfunc_wrapper": True}
+
+
+def kernel(**options: Any) -> Callable[[Function], Function]:
+    """Compile a function on its first call; it releases the GIL and is cached on disk."""
+    options = {**_ALWAYS, "nogil": True, **options}
+
+    def decorate(function: Function) -> Function:
+        try:
+            return cast(Function, numba.njit(cache=True, **options)(function))
+        except RuntimeError:  # neither the package's folder nor the user's home can be written
+            return cast(Function, numba.njit(**options)(function))
+
+    return decorate
+
+
+def helper(**options: Any) -> Callable[[Function], Function]:
+    """Compile a function that only kernels call: with no Python entry it compiles sooner."""
+    options = {**_ALWAYS, "no_cpython_wrapper": True, **options}
+    return cast(Callable[[Function], Function], numba.njit(**options))

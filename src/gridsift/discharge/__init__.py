@@ -1,0 +1,1 @@
+"""From partial-discharge recordings to a table of pulses."""

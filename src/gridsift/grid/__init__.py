@@ -1,0 +1,1 @@
+"""From a grid model to the busbar scheme of each voltage level."""

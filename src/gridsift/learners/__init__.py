@@ -1,0 +1,1 @@
+"""The classifiers: for each an estimator, an algorithm and its kernels."""

@@ -1,0 +1,1 @@
+"""Fitted models: prediction, rules, exports and the file format, without scikit-learn."""

@@ -1,0 +1,1 @@
+"""Training data, its statistics, and the transforms fitted on it."""

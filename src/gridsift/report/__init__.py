@@ -1,0 +1,1 @@
+"""Plain data in, HTML and SVG out, in English or Chinese."""

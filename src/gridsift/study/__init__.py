@@ -1,0 +1,1 @@
+"""Screening, folds, the choice of columns and honest scores, as plain data."""

@@ -1,0 +1,15 @@
+import pytest
+from click.testing import CliRunner
+from hypothesis import settings
+
+from gridsift.cli.main import main
+
+settings.register_profile("seeded", derandomize=True, max_examples=30, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture
+def gridsift(tmp_path, monkeypatch):
+    """Run the command line in an empty folder. A traceback fails the test."""
+    monkeypatch.chdir(tmp_path)
+    return lambda *words: CliRunner().invoke(main, list(map(str, words)), catch_exceptions=False)
