@@ -1,0 +1,64 @@
+"""CSV that opens right in Excel, in any language, and runs nothing there."""
+
+import re
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+import msgspec
+import numpy as np
+import pandas as pd
+
+_ROWS_AT_ONCE = 20_000
+# Apostrophes in front count too, so that taking one off always gives the original text.
+_FORMULA = re.compile(r"'*\s*[=+\-@＝＋－＠]")
+_HARMLESS = re.compile(r"\s*([+-][\d.,][\d., ]*([eE][+-]?\d+)?%?|[+-]+)\s*")
+_NEEDS_QUOTES = re.compile(r'[",;\t\r\n]')
+
+
+def write_csv(frame: pd.DataFrame, destination: Path | None) -> None:
+    """Write a table without its index, to a file or (``None``) to standard output.
+
+    A file is UTF-8 with the mark that Excel needs. Text that a spreadsheet would run as a formula
+    gets an apostrophe in front, which ``read_table`` takes off again. The file is written in
+    place: take its path from ``new_file`` or ``new_folder``.
+    """
+    if destination is None:
+        sys.stdout.writelines(_blocks(frame, "\n"))
+        sys.stdout.flush()
+    else:
+        with Path(destination).open("w", encoding="utf-8-sig", newline="") as file:
+            file.writelines(_blocks(frame, "\r\n"))
+
+
+def guarded(text: str) -> str:
+    """Mark as text what a spreadsheet would run."""
+    return f"'{text}" if _FORMULA.match(text) and not _HARMLESS.fullmatch(text) else text
+
+
+def unguarded(text: str) -> str:
+    """Take off the mark of ``guarded``."""
+    return text[1:] if text.startswith("'") and _FORMULA.match(text) else text
+
+
+def _blocks(frame: pd.DataFrame, line_end: str) -> Iterator[str]:
+    yield ",".join(map(_field, frame.columns)) + line_end
+    for start in range(0, len(frame), _ROWS_AT_ONCE):
+        columns = [_fields(cells) for _, cells in frame.iloc[start : start + _ROWS_AT_ONCE].items()]
+        yield line_end.join(map(",".join, zip(*columns, strict=True))) + line_end
+
+
+def _fields(cells: pd.Series) -> list[str]:
+    if cells.dtype in (np.float64, np.int64) and not np.isinf(cells).any():
+        # The shortest exact digits, several times faster than repr.
+        return msgspec.json.encode(cells.tolist())[1:-1].decode().replace("null", "").split(",")
+    if cells.dtype == object:  # 1, 1.0 and True are equal, but are not spelled alike
+        cells = cells.map(str, na_action="ignore")
+    codes, distinct = pd.factorize(cells)
+    fields = np.array([*map(_field, distinct.astype(str).tolist()), ""], dtype=object)
+    return fields[codes].tolist()
+
+
+def _field(value: object) -> str:
+    text = guarded(str(value))
+    return '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text

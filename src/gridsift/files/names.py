@@ -1,0 +1,40 @@
+"""Finding a column by the name that a user typed."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+from unicodedata import normalize
+
+from gridsift.common.errors import InputError, listing
+
+
+def matches(names: Iterable[str], name: str) -> list[str]:
+    """The name itself, else those that differ only in letter case, width or spaces."""
+    names = list(names)
+    if name in names:
+        return [name]
+    wanted = folded(name)
+    return [other for other in names if folded(other) == wanted]
+
+
+def find_column(names: Iterable[str], name: str, source: str) -> str:
+    """The one column of the table called ``source`` that ``name`` means."""
+    names = list(names)
+    found = matches(names, name)
+    if len(found) == 1:
+        return found[0]
+    if found:
+        raise InputError(f"{source}: '{name}' could be {listing(found)}. Type the one you mean.")
+    spelled = {folded(other): other for other in names}
+    close = get_close_matches(folded(name), spelled)
+    close = close or [other for other in spelled if other.startswith(folded(name))]
+    hint = (
+        f"Did you mean {listing((spelled[other] for other in close), 3)}?"
+        if close
+        else f"Its columns are {listing(names, 12)}."
+    )
+    raise InputError(f"{source} has no column '{name}'. {hint}")
+
+
+def folded(text: object) -> str:
+    """Text without its differences of letter case, width and spacing."""
+    return " ".join(normalize("NFKC", str(text)).casefold().split())

@@ -1,0 +1,29 @@
+"""Bytes into text."""
+
+from charset_normalizer import from_bytes
+
+from gridsift.common.errors import InputError
+
+# Without this list, short Chinese files are taken for Korean.
+_ENCODINGS = ["utf_8", "utf_16", "gb18030", "cp1252"]
+
+
+def decode(data: bytes, encoding: str | None, source: str) -> tuple[str, str]:
+    """The text of the file called ``source``, without a byte-order mark, and the encoding used."""
+    if encoding is None:
+        match = from_bytes(data, cp_isolation=_ENCODINGS).best()
+        if match is None:
+            raise InputError(
+                f"{source} is not text in UTF-8, UTF-16, GBK or cp1252. "
+                "Name its encoding with --encoding, or save it as UTF-8."
+            )
+        return str(match).removeprefix("\ufeff"), match.encoding.replace("_", "-")
+    try:
+        return data.decode(encoding).removeprefix("\ufeff"), encoding
+    except LookupError:
+        raise InputError(f"There is no encoding '{encoding}'. Try utf-8, gbk or cp1252.") from None
+    except UnicodeError as error:
+        line = data.count(b"\n", 0, getattr(error, "start", 0)) + 1
+        raise InputError(
+            f"{source}, line {line}: this is not {encoding}. Change --encoding, or leave it out."
+        ) from None
