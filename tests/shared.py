@@ -20,7 +20,6 @@ def real_table(name):
         dtype=dict.fromkeys(nominal, str),
         keep_default_na=False,
         na_values=[""],
-        float_precision="round_trip",
     )
     return table.iloc[:, :-1], table.iloc[:, -1]
 

@@ -16,6 +16,7 @@ from gridsift.common.errors import InputError
 
 Floats = NDArray[np.float64]
 Ints = NDArray[np.intp]
+Label = str | bool | int | float
 
 _NUMBER_KINDS = {"integer", "floating", "mixed-integer-float", "decimal", "empty"}
 

@@ -1,12 +1,18 @@
 """The fitted form of every readable tree, and how rows travel through it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from itertools import pairwise
+from typing import Self, TypeVar
 
 import numpy as np
 from msgspec import Struct
+from msgspec.structs import replace
 
-from gridsift.model.columns import Floats, Ints
+from gridsift.model.columns import Column, Floats, Ints
 
+State = TypeVar("State")
+
+MAX_DEPTH = 200
 SMOOTHING_ROWS = 2.0
 """Imagined rows, spread evenly over the classes, that keep a small leaf from being certain."""
 
@@ -38,6 +44,23 @@ class Split(Struct, frozen=True, forbid_unknown_fields=True):
         slots = np.where(np.isnan(value), -1, slots).astype(np.intp)
         return np.array([*self.branches, -1])[slots]
 
+    def check(self, columns: Sequence[Column], n_children: int) -> None:
+        if not self.columns or len(self.columns) != len(self.weights):
+            raise ValueError("a test's weights do not match its columns")
+        if not all(0 <= j < len(columns) for j in self.columns):
+            raise ValueError("a test names a column that is not there")
+        if self.cuts:
+            n_slots = len(self.cuts) + 1
+            fits = not any(columns[j].nominal for j in self.columns)
+        else:
+            n_slots = len(columns[self.columns[0]].values or ())
+            fits = self.weights == (1.0,)
+        if not fits or any(low >= high for low, high in pairwise(self.cuts)):
+            raise ValueError("a test's cuts do not fit its columns")
+        branches = set(self.branches)
+        if len(self.branches) != n_slots or n_children < 2 or branches != set(range(n_children)):
+            raise ValueError("a test's branches do not match its children")
+
 
 class Node(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
     """The training weight of each class here, the rows that it came from, and what follows."""
@@ -52,6 +75,30 @@ class Tree(Struct, frozen=True, tag="tree", forbid_unknown_fields=True):
     """Nodes in depth-first order, the root first. Its leaves, in that order, are its rules."""
 
     nodes: Sequence[Node]
+
+    @classmethod
+    def unfold(cls, root: State, node_at: Callable[[State], tuple[Node, Sequence[State]]]) -> Self:
+        """Number the nodes of any tree. ``node_at`` gives a node, and the states of its children."""
+        nodes: list[Node] = []
+        children: list[list[int]] = []
+        pending: list[tuple[State, list[int]]] = [(root, [])]
+        while pending:
+            state, siblings = pending.pop()
+            siblings.append(len(nodes))
+            node, below = node_at(state)
+            nodes.append(node)
+            children.append([])
+            for child in reversed(below):
+                pending.append((child, children[-1]))
+        return cls([replace(n, children=tuple(c)) for n, c in zip(nodes, children, strict=True)])
+
+    @property
+    def depth(self) -> int:
+        depths = [0] * len(self.nodes)
+        for index, node in enumerate(self.nodes):
+            for child in node.children:
+                depths[child] = depths[index] + 1
+        return max(depths)
 
     @property
     def leaves(self) -> list[int]:
@@ -85,11 +132,12 @@ class Tree(Struct, frozen=True, tag="tree", forbid_unknown_fields=True):
             branch = node.split.branch(X, rows)
             lacking = branch < 0
             divide = lacking.any()
+            weights = [sum(self.nodes[child].counts) for child in node.children]
             for place, child in enumerate(node.children):
                 going, child_parts = branch == place, parts
-                if divide and (weight := sum(self.nodes[child].counts)):
+                if divide and weights[place]:
                     going |= lacking
-                    child_parts = np.where(lacking, parts * (weight / sum(node.counts)), parts)
+                    child_parts = np.where(lacking, parts * (weights[place] / sum(weights)), parts)
                 if going.any():
                     pending.append((child, rows[going], child_parts[going]))
 
@@ -109,3 +157,23 @@ class Tree(Struct, frozen=True, tag="tree", forbid_unknown_fields=True):
             if index in number_of:
                 numbers[rows[parts == 1]] = number_of[index]
         return numbers
+
+    def check(self, columns: Sequence[Column], n_classes: int) -> None:
+        """Raise ValueError unless this is a tree over these columns and classes."""
+        links = [(index, child) for index, node in enumerate(self.nodes) for child in node.children]
+        if sorted(child for _, child in links) != list(range(1, len(self.nodes))) or any(
+            child <= index for index, child in links
+        ):
+            raise ValueError("its nodes do not form a tree")
+        if not self.nodes or not any(self.nodes[0].counts) or self.depth > MAX_DEPTH:
+            raise ValueError(f"its tree is empty, or more than {MAX_DEPTH} tests deep")
+        for node in self.nodes:
+            sizes = (*node.counts, node.rows)
+            if len(node.counts) != n_classes or min(sizes) < 0 or max(sizes) > 1e100:
+                raise ValueError("a node's counts do not fit its classes")
+            if node.split:
+                node.split.check(columns, len(node.children))
+                if not any(any(self.nodes[child].counts) for child in node.children):
+                    raise ValueError("a test has no rows below it")
+            elif node.children:
+                raise ValueError("a node has children but no test")

@@ -1,0 +1,190 @@
+"""The kernels of C4.5's error-based pruning.
+
+The tree is that of `growing`: each node's ``column`` (-1 in a leaf), ``cut`` and first ``child``.
+``counts`` is nodes x classes. Pruning changes all four in place.
+"""
+
+import math
+
+import numpy as np
+
+from gridsift.common.compiled import helper, kernel
+from gridsift.model.columns import Floats, Ints
+
+Shape = tuple[Ints, Floats, Ints]
+
+_TINY = 1e-6
+_SLACK = 0.1  # the smaller tree wins unless it is charged this many more errors
+
+
+@kernel()
+def prune(
+    columns: Floats,
+    n_values: Ints,
+    y: Ints,
+    weights: Floats,
+    shape: Shape,
+    counts: Floats,
+    confidence: float,
+    z: float,
+) -> None:
+    """Fill ``counts``, drop tests that mend no training error, and prune unless ``z`` is NaN.
+
+    ``z`` is the normal quantile of ``1 - confidence``.
+    """
+    column, cut, child = shape
+    all_rows = np.arange(len(y))
+    root = np.intp(0)
+    _send(columns, n_values, y, shape, root, all_rows, weights, counts, confidence, z)
+    _collapse(n_values, shape, counts)
+    if math.isnan(z):
+        return
+
+    charges, trial = np.zeros(len(column)), np.empty_like(counts)
+    pending = [(root, False, all_rows, weights)]
+    while pending:
+        node, children_done, rows, parts = pending.pop()
+        as_leaf = _charge(counts[node], confidence, z)
+        if column[node] < 0:
+            charges[node] = as_leaf
+            continue
+        n_branches = n_values[column[node]] or 2
+        if not children_done:
+            pending.append((node, True, rows, parts))
+            rows, parts, bounds = _divide(columns, n_values, shape, node, rows, parts)
+            for b in range(n_branches):
+                start, end = bounds[b], bounds[b + 1]
+                pending.append((child[node] + b, False, rows[start:end], parts[start:end]))
+            continue
+
+        as_subtree, heaviest = 0.0, child[node]
+        for c in range(child[node], child[node] + n_branches):
+            as_subtree += charges[c]
+            if _total(counts[c]) >= _total(counts[heaviest]) - _TINY:
+                heaviest = c
+        raised = _send(columns, n_values, y, shape, heaviest, rows, parts, trial, confidence, z)
+        if as_leaf <= min(as_subtree, raised) + _SLACK + _TINY:
+            column[node], charges[node] = -1, as_leaf
+        elif raised <= as_subtree + _SLACK + _TINY:
+            column[node], cut[node], child[node] = column[heaviest], cut[heaviest], child[heaviest]
+            _send(columns, n_values, y, shape, node, rows, parts, counts, confidence, z)
+            pending.append((node, False, rows, parts))
+        else:
+            charges[node] = as_subtree
+
+
+@helper()
+def _total(counts: Floats) -> float:
+    total = 0.0
+    for count in counts:
+        total += count
+    return total
+
+
+@helper()
+def _errors(counts: Floats) -> float:
+    heaviest = 0.0
+    for count in counts:
+        heaviest = max(heaviest, count)
+    return _total(counts) - heaviest
+
+
+@helper()
+def _charge(counts: Floats, confidence: float, z: float) -> float:
+    """The errors that a leaf is expected to make, at the top of their confidence interval."""
+    n, errors = _total(counts), _errors(counts)
+    if n < _TINY:
+        return 0.0
+    whole = max(errors, 1.0)
+    h = whole + 0.5
+    if h >= n:
+        bound = max(n, whole)
+    else:  # Wilson's bound, with a correction for continuity
+        bound = n * (h + z * z / 2 + z * math.sqrt(h * (1 - h / n) + z * z / 4)) / (n + z * z)
+    if errors >= 1:
+        return bound
+    flawless = n * (1 - confidence ** (1 / n))
+    return flawless + errors * (bound - flawless)
+
+
+@helper()
+def _collapse(n_values: Ints, shape: Shape, counts: Floats) -> None:
+    column, _, child = shape
+    below = np.zeros(len(column))
+    for node in range(len(column) - 1, -1, -1):
+        if column[node] < 0:
+            below[node] = _errors(counts[node])
+            continue
+        for b in range(n_values[column[node]] or 2):
+            below[node] += below[child[node] + b]
+        if below[node] >= _errors(counts[node]) - 1e-3:
+            column[node] = -1
+
+
+@helper()
+def _send(
+    columns: Floats,
+    n_values: Ints,
+    y: Ints,
+    shape: Shape,
+    top: int,
+    rows: Ints,
+    parts: Floats,
+    counts: Floats,
+    confidence: float,
+    z: float,
+) -> float:
+    """Send rows down from ``top``, write the ``counts`` below it, and return its leaves' charge."""
+    column, _, child = shape
+    charge = 0.0
+    pending = [(top, rows, parts)]
+    while pending:
+        node, rows, parts = pending.pop()
+        here = counts[node]
+        here.fill(0.0)
+        for i in range(len(rows)):
+            here[y[rows[i]]] += parts[i]
+        if column[node] < 0:
+            charge += _charge(here, confidence, z)
+            continue
+        rows, parts, bounds = _divide(columns, n_values, shape, node, rows, parts)
+        for b in range(len(bounds) - 1):
+            start, end = bounds[b], bounds[b + 1]
+            pending.append((child[node] + b, rows[start:end], parts[start:end]))
+    return charge
+
+
+@helper()
+def _divide(
+    columns: Floats, n_values: Ints, shape: Shape, node: int, rows: Ints, parts: Floats
+) -> tuple[Ints, Floats, Ints]:
+    """Sort rows and their weights by a node's branches, and return the branches' bounds too."""
+    j, cut = shape[0][node], shape[1][node]
+    values, nominal, n_branches = columns[j], n_values[j] > 0, n_values[j] or 2
+    branches = np.empty(len(rows), np.intp)
+    places, shares = np.zeros(n_branches + 1, np.intp), np.zeros(n_branches + 1)
+    for i in range(len(rows)):
+        value = values[rows[i]]
+        branches[i] = b = n_branches if math.isnan(value) else int(value) if nominal else value > cut
+        places[b] += 1
+        shares[b] += parts[i]
+
+    n_lacking, known = places[n_branches], _total(shares[:n_branches])
+    bounds = np.zeros(n_branches + 1, np.intp)
+    for b in range(n_branches):
+        shares[b] = shares[b] / known if known else 1 / n_branches
+        bounds[b + 1] = bounds[b] + places[b] + (n_lacking if shares[b] else 0)
+        places[b] = bounds[b]
+
+    new_rows, new_parts = np.empty(bounds[-1], np.intp), np.empty(bounds[-1])
+    for i in range(len(rows)):
+        if branches[i] < n_branches:
+            b = branches[i]
+            new_rows[places[b]], new_parts[places[b]] = rows[i], parts[i]
+            places[b] += 1
+            continue
+        for b in range(n_branches):
+            if shares[b]:
+                new_rows[places[b]], new_parts[places[b]] = rows[i], parts[i] * shares[b]
+                places[b] += 1
+    return new_rows, new_parts, bounds

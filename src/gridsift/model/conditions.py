@@ -1,0 +1,133 @@
+"""The conditions of rules, and the one printer that words them for people and for programs."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import pairwise
+from typing import Self
+
+from gridsift.model.columns import Column
+from gridsift.model.formulas import TRUTH_VALUES, Conjunction, Formula, Quotient
+from gridsift.model.tree import Split
+
+
+@dataclass(frozen=True)
+class Condition:
+    """A weighted sum lies in one of ``intervals``, or a nominal column has one of ``codes``.
+
+    An interval is ``low < sum <= high``, and either end may be infinite.
+    """
+
+    columns: tuple[int, ...]
+    weights: tuple[float, ...]
+    intervals: tuple[tuple[float, float], ...] = ()
+    codes: tuple[int, ...] = ()
+
+    @classmethod
+    def of_branch(cls, split: Split, branch: int) -> Self:
+        slots = [slot for slot, taken in enumerate(split.branches) if taken == branch]
+        if not split.cuts:
+            return cls(split.columns, split.weights, codes=tuple(slots))
+        spans = list(pairwise([-math.inf, *split.cuts, math.inf]))
+        intervals: list[tuple[float, float]] = []
+        for low, high in (spans[slot] for slot in slots):
+            if intervals and intervals[-1][1] == low:
+                low = intervals.pop()[0]
+            intervals.append((low, high))
+        return cls(split.columns, split.weights, tuple(intervals))
+
+    def __and__(self, other: Self) -> Self:
+        """Merge two conditions on the same sum or column."""
+        overlaps = ((max(a, c), min(b, d)) for a, b in self.intervals for c, d in other.intervals)
+        intervals = tuple((low, high) for low, high in overlaps if low < high)
+        codes = tuple(code for code in self.codes if code in other.codes)
+        return replace(self, intervals=intervals, codes=codes)
+
+
+class Wording:
+    """Words conditions for a reader. Each export overrides what its language spells otherwise."""
+
+    AND, OR, TRUE, FALSE = "AND", "OR", "TRUE", "FALSE"
+
+    def __init__(self, columns: Sequence[Column], built: Sequence[Formula] = ()) -> None:
+        self.columns = columns
+        self.built = built
+
+    def all_of(self, conditions: Sequence[Condition]) -> str:
+        return f" {self.AND} ".join(map(self.condition, conditions)) or self.TRUE
+
+    def condition(self, condition: Condition) -> str:
+        if condition.codes:
+            j = condition.columns[0]
+            if j < len(self.columns):
+                return self.one_of(j, condition.codes)
+            return self.truth(j, condition.codes)
+        subject = self.weighted_sum(condition.columns, condition.weights)
+        return self.any_of([self.interval(subject, *ends) for ends in condition.intervals])
+
+    def any_of(self, choices: Sequence[str]) -> str:
+        if len(choices) < 2:
+            return choices[0] if choices else self.FALSE
+        return "(" + f" {self.OR} ".join(choices) + ")"
+
+    def interval(self, subject: str, low: float, high: float) -> str:
+        if low == -math.inf:
+            return f"{subject} <= {self.number(high)}"
+        if high == math.inf:
+            return f"{subject} > {self.number(low)}"
+        return self.between(subject, self.number(low), self.number(high))
+
+    def between(self, subject: str, low: str, high: str) -> str:
+        return f"{low} < {subject} <= {high}"
+
+    def one_of(self, j: int, codes: Sequence[int]) -> str:
+        values = self.values(j, codes)
+        if len(values) == 1:
+            return f"{self.column(j)} = {values[0]}"
+        return f"{self.column(j)} in {{{', '.join(values)}}}"
+
+    def truth(self, j: int, codes: Sequence[int]) -> str:
+        return self.any_of([f"{'' if code else 'NOT '}({self.term(j)})" for code in codes])
+
+    def weighted_sum(self, columns: Sequence[int], weights: Sequence[float]) -> str:
+        text = ""
+        for j, weight in zip(columns, weights, strict=True):
+            term = self.term(j)
+            if abs(weight) != 1:
+                operand = term if j < len(self.columns) else f"({term})"
+                term = f"{self.number(abs(weight))}*{operand}"
+            sign = ("-" if weight < 0 else "") if not text else (" - " if weight < 0 else " + ")
+            text += sign + term
+        return text
+
+    def term(self, j: int) -> str:
+        """A column of the table, or the formula of a built one."""
+        if j < len(self.columns):
+            return self.column(j)
+        formula = self.built[j - len(self.columns)]
+        if isinstance(formula, Quotient):
+            denominator = [self.column(k) for k in formula.denominator]
+            return self.quotient(self.column(formula.numerator), denominator)
+        return self.all_of([Condition.of_branch(test, 1) for test in formula.tests])
+
+    def quotient(self, numerator: str, denominator: Sequence[str]) -> str:
+        total = "+".join(denominator)
+        return f"{numerator}/({total})" if len(denominator) > 1 else f"{numerator}/{total}"
+
+    def column(self, j: int) -> str:
+        return self.columns[j].name
+
+    def values(self, j: int, codes: Sequence[int]) -> list[str]:
+        return [(self.columns[j].values or ())[code] for code in codes]
+
+    def number(self, number: float) -> str:
+        return repr(float(number)).removesuffix(".0")
+
+
+def built_columns(columns: Sequence[Column], formulas: Sequence[Formula]) -> list[Column]:
+    """The column that each formula makes, named by that formula."""
+    wording = Wording(columns, formulas)
+    return [
+        Column(wording.term(j), TRUTH_VALUES if isinstance(formula, Conjunction) else None)
+        for j, formula in enumerate(formulas, start=len(columns))
+    ]

@@ -1,0 +1,161 @@
+"""A fitted model: what it needs of a table, its answers, and its file."""
+
+from os import PathLike
+from pathlib import Path
+from typing import Any, Literal
+
+import msgspec
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from gridsift.common.errors import InputError, listing
+from gridsift.common.messages import Finding, Language, Text
+from gridsift.files.output import new_file
+from gridsift.model.columns import Column, Floats, Label, as_frame, as_text, encode
+from gridsift.model.conditions import built_columns
+from gridsift.model.forest import Forest
+from gridsift.model.formulas import Conjunction, Quotient, with_built
+from gridsift.model.network import Network
+from gridsift.model.rules import RuleBase
+from gridsift.model.stored import read_stored
+from gridsift.model.tree import Tree
+from gridsift.model.unusual import Range, remarks
+
+Classifier = Tree | Forest | Network
+
+
+class Model(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    """A classifier with all that it needs to answer new rows.
+
+    Attributes
+    ----------
+    method : str
+        What fitted it, such as ``"c45"``.
+    target : str
+        The column that it predicts.
+    classes : tuple
+        The labels, in the order of `predict_proba`'s columns.
+    columns : tuple of Column
+        The columns that a table must have. ``ranges`` has each numeric one's training range.
+    built : tuple of formulas
+        Columns computed from those, which the classifier sees after them.
+    extraction : dict or None
+        How pulses were extracted, for a model that was trained on recordings.
+    """
+
+    kind: Literal["gridsift model"] = "gridsift model"
+    format: Literal[1] = 1
+    method: str
+    target: str
+    classes: tuple[Label, ...]
+    columns: tuple[Column, ...]
+    ranges: tuple[Range | None, ...]
+    built: tuple[Quotient | Conjunction, ...] = ()
+    classifier: Classifier
+    extraction: dict[str, Any] | None = None
+
+    def __post_init__(self) -> None:
+        if not self.classes or len(set(map(as_text, self.classes))) < len(self.classes):
+            raise ValueError("its classes are absent or repeated")
+        if not len(set(self.column_names)) == len(self.columns) == len(self.ranges):
+            raise ValueError("its columns are repeated, or do not match their ranges")
+        for formula in self.built:
+            formula.check(self.columns)
+        columns = [*self.columns, *built_columns(self.columns, self.built)]
+        self.classifier.check(columns, len(self.classes))
+
+    def __repr__(self) -> str:
+        return f"<{self.method} model of '{self.target}' from {listing(self.column_names)}>"
+
+    @property
+    def column_names(self) -> list[str]:
+        return [column.name for column in self.columns]
+
+    @property
+    def classes_(self) -> NDArray[Any]:
+        return pd.Series(self.classes).to_numpy()
+
+    def predict(self, table: Any) -> NDArray[Any]:
+        """Return each row's class. ``table`` is a frame, whose columns are matched by name."""
+        return self.classes_[self.predict_proba(table).argmax(axis=1)]
+
+    def predict_proba(self, table: Any) -> Floats:
+        """Return each class's probability, rows x classes, in the order of ``classes``."""
+        return self.classifier.predict_proba(self._coded(self._cells(table)))
+
+    def answer(
+        self, table: Any, threshold: float = 0.0, lang: Language = "en"
+    ) -> tuple[pd.DataFrame, list[Finding]]:
+        """Answer each row as ``gridsift predict`` does.
+
+        Returns
+        -------
+        answers : DataFrame
+            ``prediction`` (empty below ``threshold``), ``probability``, ``note``, and for a tree
+            ``rule`` (empty where a missing value blends several).
+        findings : list of Finding
+            Unseen nominal values, and columns far from their training range.
+        """
+        cells = self._cells(table)
+        X = self._coded(cells)
+        probabilities = self.classifier.predict_proba(X)
+        best, probability = probabilities.argmax(axis=1), probabilities.max(axis=1)
+
+        notes, findings = np.full(len(X), "", dtype=object), []
+        for j, (column, seen) in enumerate(zip(self.columns, self.ranges, strict=True)):
+            for remark in remarks(column, seen, cells.iloc[:, j], X[:, j]):
+                _append(notes, remark.rows, remark.notes(lang))
+                findings += [remark.finding] if remark.finding else []
+        withheld = probability < threshold
+        why = Text(f"probability below the threshold of {threshold:g}", f"概率低于阈值 {threshold:g}")
+        _append(notes, withheld, why.say(lang))
+
+        labels = np.array([*self.classes, None], dtype=object)[np.where(withheld, -1, best)]
+        answers = {"prediction": labels, "probability": probability, "note": notes}
+        if isinstance(self.classifier, Tree):
+            numbers = self.classifier.rule_numbers(X)
+            answers["rule"] = pd.arrays.IntegerArray(numbers, numbers == 0)
+        return pd.DataFrame(answers, index=cells.index), findings
+
+    def rules(self) -> RuleBase:
+        """Return a tree's IF-THEN rules. Printing them gives a line for each."""
+        if not isinstance(self.classifier, Tree):
+            raise InputError(
+                f"A {self.method} model is no tree, so it has no rules. "
+                "Run the study with --model tree."
+            )
+        return RuleBase(self.classifier, self.columns, self.classes, self.built)
+
+    def to_json(self) -> bytes:
+        return msgspec.json.encode(self)
+
+    def save(self, path: str | PathLike[str], *, overwrite: bool = False) -> None:
+        """Write the model as JSON, for `load_model` and ``gridsift predict``."""
+        with new_file(Path(path), overwrite=overwrite) as file:
+            file.write_bytes(self.to_json())
+
+    def _cells(self, table: Any) -> pd.DataFrame:
+        frame = as_frame(table).rename(columns=str)
+        if lacking := [name for name in self.column_names if name not in frame.columns]:
+            raise InputError(
+                f"The table lacks the column(s) {listing(lacking)}, which the model needs. "
+                f"It has {listing(frame.columns)}."
+            )
+        cells = frame[self.column_names]
+        if repeated := list(cells.columns[cells.columns.duplicated()]):
+            raise InputError(f"The table has several columns named {listing(repeated)}.")
+        return cells
+
+    def _coded(self, cells: pd.DataFrame) -> Floats:
+        return with_built(encode(cells, self.columns), self.built)
+
+
+def load_model(path: str | PathLike[str]) -> Model:
+    """Read and check a ``model.json``. Loading runs no code."""
+    return read_stored(Path(path), Model, "gridsift model", newest_format=1)
+
+
+def _append(notes: NDArray[np.object_], rows: NDArray[np.bool_], note: str | list[str]) -> None:
+    notes[rows & (notes != "")] += "; "
+    notes[rows] += np.array(note, dtype=object)
