@@ -1,0 +1,1 @@
+"""The random forest: binning, growing, and what its out-of-bag rows tell."""

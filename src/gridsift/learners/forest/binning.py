@@ -1,0 +1,71 @@
+"""Columns as bytes. Bins depend on ranks alone, so a change of units changes none."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from gridsift.model.columns import Floats, Ints
+from gridsift.model.forest import MISSING, Bins, to_bins, unordered_values
+from gridsift.prepare.dataset import Dataset
+
+_N_CUTS = MISSING - 1
+# Bins narrow toward both ends of a column, where rare faults lie.
+_SHARES = (1 - np.cos(np.pi * np.arange(1, MISSING) / MISSING)) / 2
+# Just past the middle: a new value right between two others must not fall as rounding has it.
+_BETWEEN = 0.5 + 1e-6
+
+
+@dataclass(frozen=True)
+class Binned:
+    """A `Dataset` ready for a forest. ``cuts`` and ``n_values`` are those of `Forest`."""
+
+    bins: Bins
+    cuts: list[Floats]
+    n_values: list[int]
+    y: Ints
+    row_weights: Floats
+    class_weights: Floats
+
+    @property
+    def weights(self) -> Floats:
+        """Each row's weight in a fit."""
+        return self.row_weights * self.class_weights[self.y]
+
+    def select(self, columns: Sequence[int] | Ints) -> Self:
+        """Keep these columns, in this order."""
+        kept = np.asarray(columns, dtype=np.intp)
+        n_values = [self.n_values[j] for j in kept]
+        unordered = np.flatnonzero(n_values)
+        before = np.searchsorted(self.bins.unordered, kept[unordered])
+        firsts = np.append(0, np.diff(self.bins.firsts)[before].cumsum())
+        slots = self.bins.slots[before] + (firsts[:-1] - self.bins.firsts[before])[:, None]
+        bins = Bins(self.bins.codes[kept], unordered, firsts, slots.astype(np.uint32))
+        return replace(self, bins=bins, cuts=[self.cuts[j] for j in kept], n_values=n_values)
+
+
+def bin_columns(data: Dataset) -> Binned:
+    """Cut each numeric column into at most 255 bins, without a look at the classes."""
+    n_values = unordered_values(data.columns)
+    cuts = [
+        np.empty(0) if unordered else _cuts(cells)
+        for cells, unordered in zip(data.X.T, n_values, strict=True)
+    ]
+    bins = to_bins(data.X, cuts, n_values)
+    y = np.array(data.y, dtype=np.intp)
+    return Binned(bins, cuts, n_values, y, data.row_weights, data.class_weights)
+
+
+def _cuts(cells: Floats) -> Floats:
+    values = np.sort(cells)
+    ends = np.flatnonzero(values[1:] > values[:-1])  # NaN sorts last, and is above nothing
+    if len(ends) > _N_CUTS:
+        # A common value counts as one bin's worth of rows, or it would use up the others' cuts.
+        counts = np.minimum(np.diff(ends, prepend=-1), len(ends) / MISSING + 1).cumsum()
+        places = np.searchsorted(counts, _SHARES * counts[-1])
+        steps = np.arange(_N_CUTS)  # cuts that coincide move on to the next free places
+        ends = ends[np.maximum.accumulate(places - steps).clip(max=len(ends) - _N_CUTS) + steps]
+    below, above = values[ends], values[ends + 1]
+    cuts = below * (1 - _BETWEEN) + above * _BETWEEN
+    return np.where((below <= cuts) & (cuts < above), cuts, below)

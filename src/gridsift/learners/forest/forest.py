@@ -1,0 +1,133 @@
+"""Growing a forest in batches of trees, and summing what their out-of-bag rows tell."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+from math import isqrt
+
+import numpy as np
+
+from gridsift.common.parallel import run_tasks
+from gridsift.learners.forest.binning import Binned
+from gridsift.learners.forest.growth import Sample, Seeds, grow_trees
+from gridsift.learners.forest.importance import Importance, Losses, plan_trial
+from gridsift.model.columns import Floats, Ints
+from gridsift.model.forest import Bins, Forest, Trees
+from gridsift.model.forest_walk import Trial, count_votes
+
+_ROWS_IN_A_BATCH = 300_000
+_HEAVIEST = 1 << 24  # the whole number that stands for the greatest weight
+
+
+@dataclass(frozen=True)
+class Grown:
+    """What growing a forest gives.
+
+    Attributes
+    ----------
+    votes : (rows, classes) the votes of the trees that never saw a row, times the class weights.
+        All are 0 for a row that every tree saw.
+    accuracy : the weighted share of right answers among the rows that have votes, or 0 if none has.
+    impurity : (columns,) each column's share of the Gini impurity that splits removed.
+    importance, group_importance : by column and by group, if they were asked for.
+    forest : the trees, if they were kept.
+    """
+
+    votes: Floats
+    accuracy: float
+    impurity: Floats
+    importance: Importance | None
+    group_importance: Importance | None
+    forest: Forest | None
+
+
+def grow_forest(
+    binned: Binned,
+    n_trees: int,
+    seed: int,
+    *,
+    units: Ints | None = None,
+    importance: bool = False,
+    groups: Sequence[Sequence[int]] = (),
+    keep_trees: bool = False,
+    n_tried: int | None = None,
+    n_jobs: int | None = 1,
+) -> Grown:
+    """Grow a random forest. The result is the same for any ``n_jobs``.
+
+    Parameters
+    ----------
+    units : (rows,) any whole numbers. Rows with the same number are in or out of the bag together.
+    importance : whether to measure permutation importance.
+    groups : sets of columns whose importance is also measured together.
+    n_tried : the columns tried at each node; by default the square root of their number.
+    """
+    (n_columns, n_rows), weights = binned.bins.codes.shape, binned.weights
+    class_weights = _vote_weights(binned)
+    numbers = np.arange(n_rows) if units is None else np.unique(units, return_inverse=True)[1]
+    whole = np.ceil(weights * (_HEAVIEST / weights.max()) - 0.5).clip(1).astype(np.intp)
+    y, n_units = binned.y.astype(np.uint32), int(numbers.max()) + 1
+    sample = Sample(y, whole, class_weights, numbers.astype(np.uint32), n_units)
+
+    random = np.random.default_rng(seed)
+    trial = None
+    seeds = random.integers(1 << 64, size=n_trees, dtype=np.uint64)
+    if importance:
+        trial = plan_trial(binned.y, weights, sample.units, n_columns, groups, random)
+    size = min(max(_ROWS_IN_A_BATCH // n_rows, 4), 64)
+    batches = [seeds[start : start + size] for start in range(0, n_trees, size)]
+    task = partial(_grow_batch, binned.bins, sample, n_tried or isqrt(n_columns), trial, keep_trees)
+
+    votes, impurity = np.zeros((n_rows, len(class_weights))), np.zeros(n_columns)
+    losses, kept = None, []
+    for more_votes, gains, more_losses, trees in run_tasks(task, batches, n_jobs):
+        votes += more_votes
+        impurity += gains
+        if more_losses:
+            losses = losses + more_losses if losses else more_losses
+        if trees:
+            kept.append(trees)
+    votes *= class_weights
+    judged = weights * votes.any(axis=1)
+    measured = losses.importance() if losses else None
+    return Grown(
+        votes=votes,
+        accuracy=float(judged[votes.argmax(axis=1) == y].sum() / (judged.sum() or 1)),
+        impurity=impurity / (impurity.sum() or 1),
+        importance=measured[:n_columns] if measured else None,
+        group_importance=measured[n_columns:] if measured else None,
+        forest=_packed(binned, class_weights, kept) if keep_trees else None,
+    )
+
+
+def _vote_weights(binned: Binned) -> Floats:
+    """Weights alone hardly move a tree whose leaves are pure, so its votes are weighted too."""
+    weights = binned.class_weights
+    return (weights / weights[binned.y].max()).clip(1e-50, 1.0)
+
+
+def _grow_batch(
+    bins: Bins, sample: Sample, n_tried: int, trial: Trial | None, keep_trees: bool, seeds: Seeds
+) -> tuple[Floats, Floats, Losses | None, Trees | None]:
+    if len(bins.unordered) or not bins.codes.flags.writeable:
+        bins = bins._replace(codes=bins.codes.copy())
+    trees, out_of_bag, gains = grow_trees(bins, sample, n_tried, seeds)
+    votes = count_votes(trees, bins, len(sample.class_weights), out_of_bag)
+    gains = gains.clip(0)
+    shares = gains / gains.sum(axis=1, keepdims=True).clip(1e-300)
+    losses = None
+    if trial:
+        starts = (seeds % np.uint64(len(votes))).astype(np.intp)
+        losses = Losses.of(trees, bins, out_of_bag, trial, starts)
+    return votes, shares.sum(axis=0), losses, trees if keep_trees else None
+
+
+def _packed(binned: Binned, class_weights: Floats, batches: list[Trees]) -> Forest:
+    return Forest(
+        cuts=[cuts.tolist() for cuts in binned.cuts],
+        n_values=binned.n_values,
+        class_weights=class_weights.tolist(),
+        sizes=[size for trees in batches for size in np.diff(trees.starts).tolist()],
+        nodes=b"".join(trees.nodes.astype("<u4", copy=False).data for trees in batches),
+        orders=b"".join(trees.orders.tobytes() for trees in batches),
+    )
