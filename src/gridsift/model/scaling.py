@@ -1,6 +1,6 @@
 """A fitted scaling: it turns a coded table into dense numbers of like size."""
 
-from collections.abc import Sequence
+from collections.abc import Sequence, Sized
 from itertools import chain
 from typing import Literal
 
@@ -77,8 +77,8 @@ class Scaler(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True
         """Raise ValueError unless this scaler is whole and fits the columns."""
         if list(zip(self.sources, self.codes, strict=False)) != output_layout(columns):
             raise ValueError("the scaling does not match the columns")
-        per_output = (self.sources, self.codes, self.fill, self.center, self.scale)
-        if len(set(map(len, per_output))) != 1:
+        per_output: Sequence[Sized] = (self.codes, self.fill, self.center, self.scale)
+        if any(len(numbers) != self.n_outputs for numbers in per_output):
             raise ValueError("the scaling's lists differ in length")
         on_curves = chain.from_iterable(curve.knots + curve.levels for curve in self.curves)
         if not np.isfinite([*self.fill, *self.center, *self.scale, *on_curves]).all():

@@ -79,7 +79,7 @@ def _affine(values: Floats, weights: Floats, method: Method) -> tuple[float, flo
 
 def _tally(values: Floats, weights: Floats) -> tuple[Floats, Floats]:
     distinct, places = np.unique(values, return_inverse=True)
-    return distinct, np.bincount(places, weights)
+    return distinct, np.bincount(places, weights).astype(np.float64)
 
 
 def _quartiles(values: Floats, weights: Floats) -> Floats:

@@ -1,0 +1,1 @@
+"""Multinomial logistic regression: one loss and Hessian, under a ridge or an L1 penalty."""

@@ -1,0 +1,1 @@
+"""Adding and removing columns one at a time, as a judge advises."""

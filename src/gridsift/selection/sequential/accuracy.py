@@ -1,0 +1,134 @@
+"""Judging sets of columns by their accuracy on test rows."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, Self
+
+import numpy as np
+from sklearn.base import clone
+from sklearn.utils import _safe_indexing
+
+from gridsift.common.parallel import run_tasks
+from gridsift.learners.logistic.design import Design
+from gridsift.learners.logistic.kernels import Mask
+from gridsift.learners.logistic.problem import Problem
+from gridsift.learners.logistic.ridge import inverse_hessian, solve, solve_without
+from gridsift.model.columns import Floats, Ints
+from gridsift.prepare.dataset import Dataset
+from gridsift.selection.sequential.trial import Folds, Subset, Trial, first_best
+
+
+class LogisticJudge:
+    """Logistic regression on columns standardized within each fold.
+
+    Each candidate starts from the fit of the set that it is one step from.
+    """
+
+    def __init__(self, data: Dataset, folds: Folds, n_jobs: int | None = 1) -> None:
+        self._folds = [_Fold.of(data.take(train), data.take(test)) for train, test in folds]
+        self._n_jobs = n_jobs
+        self._fits: dict[Subset, list[Floats | None]] = {}
+
+    def choose(self, base: Subset, candidates: Sequence[Subset]) -> Trial:
+        starts = self._fits.get(base, [None] * len(self._folds))
+        task = partial(_try_in_fold, base, candidates)
+        results = list(run_tasks(task, list(zip(self._folds, starts, strict=True)), self._n_jobs))
+        scores = np.mean([scores for scores, _ in results], axis=0).tolist()
+        best = first_best([Trial(c, *score) for c, score in zip(candidates, scores, strict=True)])
+        place = candidates.index(best.columns)
+        self._fits = {base: starts, best.columns: [fits[place] for _, fits in results]}
+        return best
+
+    def score(self, trial: Trial) -> float:
+        return trial.merit
+
+
+@dataclass(frozen=True)
+class _Fold:
+    train: Problem
+    test: Problem
+    ridge: Floats
+    sources: Ints  # of each feature; -1 for the intercept
+
+    @classmethod
+    def of(cls, train: Dataset, test: Dataset) -> Self:
+        design, Z = Design.learn(train)
+        varying = np.isfinite(design.deviation)
+        return cls(
+            design.problem(Z[:, varying], train),
+            design.problem(design.standardize(test.X)[:, varying], test),
+            design.ridge[np.append(True, varying)],
+            np.append(-1, design.sources[varying]),
+        )
+
+    def features(self, columns: Subset) -> Mask:
+        return np.isin(self.sources, (-1, *columns), kind="table")
+
+    def select(self, features: Mask) -> "_Fold":
+        places = np.flatnonzero(features)
+        return _Fold(
+            self.train.select(places),
+            self.test.select(places),
+            self.ridge[places],
+            self.sources[places],
+        )
+
+    def rate(self, coef: Floats) -> tuple[float, float]:
+        loss, right = self.test.score(coef)
+        return right / self.test.n_rows, loss / self.test.n_rows
+
+
+def _try_in_fold(
+    base: Subset, candidates: Sequence[Subset], item: tuple[_Fold, Floats | None]
+) -> tuple[list[tuple[float, float]], list[Floats]]:
+    """Each candidate's accuracy and loss, and its coefficients."""
+    fold, optimum = item
+    held = fold.features(base)
+    parent = fold.select(held)
+    if optimum is None:
+        optimum = solve(parent.train, parent.ridge)
+    scores, fits = [], []
+    if len(candidates[0]) < len(base):
+        inverse = inverse_hessian(parent.train, parent.ridge, optimum)
+        for columns in candidates:
+            kept = parent.features(columns)
+            coef = solve_without(parent.train, parent.ridge, optimum, inverse, kept)
+            scores.append(parent.rate(coef))
+            fits.append(coef[:, kept])
+    else:
+        for columns in candidates:
+            features = fold.features(columns)
+            child = fold.select(features)
+            start = np.zeros((len(optimum), child.train.n_features))
+            start[:, held[features]] = optimum
+            fits.append(solve(child.train, child.ridge, start))
+            scores.append(child.rate(fits[-1]))
+    return scores, fits
+
+
+@dataclass(frozen=True)
+class EstimatorJudge:
+    """Any scikit-learn classifier, which gets the columns of ``X`` as the user gave them."""
+
+    estimator: Any
+    X: Any
+    y: Any
+    folds: Folds
+    n_jobs: int | None
+
+    def choose(self, base: Subset, candidates: Sequence[Subset]) -> Trial:
+        return first_best(list(run_tasks(self._try, candidates, self.n_jobs)))
+
+    def score(self, trial: Trial) -> float:
+        return trial.merit
+
+    def _try(self, columns: Subset) -> Trial:
+        if not columns:  # no estimator can be fitted; the history has no place for it either
+            return Trial(columns, np.inf)
+        X = _safe_indexing(self.X, list(columns), axis=1)
+        scores = []
+        for train, test in self.folds:
+            model = clone(self.estimator).fit(_safe_indexing(X, train), self.y[train])
+            scores.append(np.mean(model.predict(_safe_indexing(X, test)) == self.y[test]))
+        return Trial(columns, float(np.mean(scores)))

@@ -1,0 +1,168 @@
+"""Sequential selection as a scikit-learn estimator."""
+
+from numbers import Real
+from typing import Any, ClassVar, Self, get_args
+
+import numpy as np
+import pandas as pd
+from sklearn.model_selection import StratifiedGroupKFold, check_cv
+from sklearn.utils import Tags, get_tags
+from sklearn.utils._param_validation import HasMethods, Interval, StrOptions
+
+from gridsift.common.errors import InputError
+from gridsift.model.columns import as_frame, as_text
+from gridsift.prepare.dataset import Dataset
+from gridsift.prepare.estimator import ColumnKeys
+from gridsift.selection.base import COUNT, TableSelector
+from gridsift.selection.sequential.accuracy import EstimatorJudge, LogisticJudge
+from gridsift.selection.sequential.likelihood import LikelihoodJudge
+from gridsift.selection.sequential.search import Criterion, Direction, History, search
+from gridsift.selection.sequential.trial import Folds, Judge
+
+
+class SequentialSelector(TableSelector):
+    """Select columns by adding or removing one at a time. A nominal column moves whole.
+
+    Parameters
+    ----------
+    estimator : a scikit-learn classifier, or None
+        None is logistic regression (``C=1``) on columns standardized within each fold.
+    direction : "backward" or "forward"
+    floating : bool
+        After each step, step the other way while that finds a better set of its size.
+    criterion : "accuracy" or "p_value"
+        The mean accuracy over the folds, or likelihood-ratio tests of logistic regression.
+    n_features_to_select : int or None
+        The search stops at this size. None searches every size. By accuracy it then keeps the
+        smallest set within one standard error of the best, or none if no set beats guessing.
+        By p-value it keeps the largest set in which every p-value is below ``alpha``.
+    cv : int, splitter, or iterable of (training rows, test rows)
+        A number gives stratified folds, which keep ``groups`` together if ``fit`` gets them.
+    pinned : columns, by name or position, that every set holds.
+    alpha : float
+    nominal : columns of numbers, by name or position, to treat as nominal.
+    n_jobs : int or None
+
+    Attributes
+    ----------
+    history_ : DataFrame
+        One row for each ``size``, smallest first: the best ``features`` (a tuple of names, or of
+        positions if ``X`` has none) and their ``score``. By p-value the score is the set's
+        largest, pinned columns aside.
+    p_values_ : (columns,) each column's p-value given the other selected ones; only by p-value.
+    """
+
+    _parameter_constraints: ClassVar[dict[str, Any]] = {
+        "estimator": [HasMethods(["fit", "predict"]), None],
+        "direction": [StrOptions(set(get_args(Direction)))],
+        "floating": ["boolean"],
+        "criterion": [StrOptions(set(get_args(Criterion)))],
+        "n_features_to_select": [COUNT, None],
+        "cv": ["cv_object"],
+        "alpha": [Interval(Real, 0, 1, closed="right")],
+    }
+
+    def __init__(
+        self,
+        estimator: Any = None,
+        *,
+        direction: Direction = "backward",
+        floating: bool = False,
+        criterion: Criterion = "accuracy",
+        n_features_to_select: int | None = None,
+        cv: Any = 5,
+        pinned: ColumnKeys = (),
+        alpha: float = 0.05,
+        nominal: ColumnKeys = (),
+        n_jobs: int | None = None,
+    ) -> None:
+        self.estimator = estimator
+        self.direction = direction
+        self.floating = floating
+        self.criterion = criterion
+        self.n_features_to_select = n_features_to_select
+        self.cv = cv
+        self.pinned = pinned
+        self.alpha = alpha
+        self.nominal = nominal
+        self.n_jobs = n_jobs
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        if self.estimator is not None:
+            tags.input_tags.allow_nan = get_tags(self.estimator).input_tags.allow_nan
+        return tags
+
+    def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
+        """Search the columns of ``X``. Rows that share a value of ``groups`` stay in one fold."""
+        data = self._training_data(X, y)
+        size, pinned = self._wanted_size(), sorted(set(self._positions(self.pinned)))
+        if size is not None and size < len(pinned):
+            raise InputError(f"n_features_to_select is {size}, but {len(pinned)} are pinned.")
+
+        judge: Judge
+        if self.criterion == "p_value":
+            if self.estimator is not None:
+                raise InputError("P-values come from logistic regression: leave estimator=None.")
+            judge = tests = LikelihoodJudge(data, pinned, self.n_jobs)
+        else:
+            folds = self._folds(data, groups)
+            judge = self._accuracy_judge(X, data, folds)
+        history = search(judge, self.n_features_in_, self.direction, self.floating, pinned, size)
+
+        if size is None and self.criterion == "p_value":
+            size = max((n for n, p in history.scores.items() if p < self.alpha), default=0)
+        elif size is None:
+            size = self._sufficient_size(history, data, folds)
+        selected = history.subsets.get(size, tuple(pinned))
+        self._keep(selected)
+        if self.criterion == "p_value":
+            self.p_values_ = tests.p_values(selected, range(self.n_features_in_))
+        names = getattr(self, "feature_names_in_", range(self.n_features_in_))
+        self.history_ = pd.DataFrame(
+            {
+                "size": list(history.subsets),
+                "features": [tuple(names[j] for j in kept) for kept in history.subsets.values()],
+                "score": list(history.scores.values()),
+            }
+        )
+        return self
+
+    def _folds(self, data: Dataset, groups: Any) -> Folds:
+        grouped = groups is not None and isinstance(self.cv, int | np.integer)
+        labels = self.classes_[data.y]
+        cv = (
+            StratifiedGroupKFold(self.cv) if grouped else check_cv(self.cv, labels, classifier=True)
+        )
+        rows = np.arange(len(labels))  # a fold may also be a mask or a list
+        folds = [(rows[train], rows[test]) for train, test in cv.split(data.X, data.y, groups)]
+        if not folds:
+            raise InputError("cv gave no folds. A generator serves one fit: pass a list of it.")
+        if not all(len(train) and len(test) for train, test in folds):
+            raise InputError("A fold has no training rows or no test rows. Use fewer folds.")
+        return folds
+
+    def _accuracy_judge(self, X: Any, data: Dataset, folds: Folds) -> Judge:
+        if self.estimator is None:
+            return LogisticJudge(data, folds, self.n_jobs)
+        table = as_frame(X) if hasattr(X, "columns") else data.X
+        if any(column.nominal for column in data.columns):
+            # Positions shift as columns leave, so each column has to show its own kind.
+            table = as_frame(X).infer_objects()
+            for j in self._positions(self.nominal):
+                table.isetitem(j, table.iloc[:, j].map(as_text, na_action="ignore"))
+        return EstimatorJudge(self.estimator, table, self.classes_[data.y], folds, self.n_jobs)
+
+    def _sufficient_size(self, history: History, data: Dataset, folds: Folds) -> int:
+        """The smallest size within one standard error of the best, or 0 if all is noise."""
+        n_tested = len(np.unique(np.concatenate([test for _, test in folds])))
+        best = max(history.scores.values())
+        guess = LogisticJudge(data.select([]), folds).choose((), [()])
+        chance = max(guess.merit, np.bincount(data.y).max() / len(data.y))
+        real = best - chance > 2.5 * np.sqrt(chance * (1 - chance) / n_tested)
+        if self.estimator is None:
+            # The loss also sees a rare class that accuracy misses. More columns have more luck.
+            gain = n_tested * (guess.loss - min(history.losses.values()))
+            real |= gain > np.log(10 * self.n_features_in_)
+        enough = best - np.sqrt(max(best * (1 - best), 0) / n_tested) - 1e-9
+        return min(n for n, score in history.scores.items() if score >= enough) if real else 0

@@ -1,0 +1,108 @@
+"""The sequential search: forward or backward, and with steps the other way if it floats."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from typing import Literal
+
+from gridsift.common.parallel import single_threaded_blas
+from gridsift.prepare.dataset import Dataset
+from gridsift.selection.sequential.accuracy import LogisticJudge
+from gridsift.selection.sequential.likelihood import LikelihoodJudge
+from gridsift.selection.sequential.trial import Folds, Judge, Subset, Trial
+
+Direction = Literal["backward", "forward"]
+Criterion = Literal["accuracy", "p_value"]
+
+
+@dataclass(frozen=True)
+class History:
+    """The best set that a search saw at each size, smallest first, and never the empty one.
+
+    Attributes
+    ----------
+    subsets : the columns at each size, in table order.
+    scores : at each size the mean accuracy over the folds, or the largest p-value in the set.
+    losses : at each size the mean log-loss on the test rows, or 0 where the judge has none.
+    ranking : every column, best first: the pinned ones, then by the smallest set that holds it.
+    """
+
+    subsets: dict[int, Subset]
+    scores: dict[int, float]
+    losses: dict[int, float]
+    ranking: list[int]
+
+
+def search_columns(
+    data: Dataset,
+    folds: Folds,
+    *,
+    direction: Direction = "backward",
+    floating: bool = False,
+    criterion: Criterion = "accuracy",
+    pinned: Collection[int] = (),
+    last_size: int | None = None,
+    n_jobs: int | None = 1,
+) -> History:
+    """Search the columns with logistic regression. A nominal column enters or leaves whole.
+
+    Parameters
+    ----------
+    folds : (training rows, test rows) pairs; one is enough. P-values use all rows instead.
+    floating : after each step, step the other way while that finds a better set of its size.
+    criterion : ``accuracy`` is weighted by ``data.weights``. Its ties go to the lower log-loss,
+        and then to the set that keeps the earlier column.
+    pinned : the positions of columns that every set holds.
+    last_size : where to stop; by default at one column, or at all.
+    """
+    judge = (
+        LogisticJudge(data, folds, n_jobs)
+        if criterion == "accuracy"
+        else LikelihoodJudge(data, pinned, n_jobs)
+    )
+    return search(judge, len(data.columns), direction, floating, pinned, last_size)
+
+
+def search(
+    judge: Judge,
+    n_columns: int,
+    direction: Direction,
+    floating: bool,
+    pinned: Collection[int],
+    last_size: int | None,
+) -> History:
+    """Search as `search_columns` does, with any judge."""
+    forward, fixed = direction == "forward", tuple(sorted(set(pinned)))
+    free = [j for j in range(n_columns) if j not in fixed]
+    if last_size is None:
+        last_size = n_columns if forward else 1
+    last_size = min(max(last_size, len(fixed)), n_columns)
+
+    def step(base: Subset, adding: bool, barred: Collection[int] = ()) -> Trial | None:
+        # The first of equals wins: an early column enters first, and leaves last.
+        movable = [j for j in free if (j in base) != adding and j not in barred]
+        candidates = [tuple(sorted({j} ^ {*base})) for j in movable[:: 1 if adding else -1]]
+        return judge.choose(base, candidates) if candidates else None
+
+    with single_threaded_blas():
+        current = fixed if forward else tuple(range(n_columns))
+        best = {len(current): judge.choose(current, [current])}
+
+        def record(trial: Trial) -> bool:
+            size = len(trial.columns)
+            better = size not in best or trial.beats(best[size])
+            if better:
+                best[size] = trial
+            return better
+
+        while len(current) != last_size and (trial := step(current, forward)):
+            record(trial)
+            moved, current = {*trial.columns} ^ {*current}, trial.columns
+            while floating and (trial := step(current, not forward, moved)) and record(trial):
+                current = trial.columns
+
+        trials = {size: best[size] for size in sorted(best) if size}
+        scores = {size: judge.score(trial) for size, trial in trials.items()}
+    subsets = {size: trial.columns for size, trial in trials.items()}
+    ranking = dict.fromkeys([*fixed, *(j for subset in subsets.values() for j in subset), *free])
+    losses = {size: trial.loss for size, trial in trials.items()}
+    return History(subsets, scores, losses, list(ranking))
