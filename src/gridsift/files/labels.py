@@ -1,25 +1,86 @@
 """Labels that look mistyped. They are pointed out, and never merged."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 
 import pandas as pd
 
-from gridsift.common.errors import listing
 from gridsift.common.messages import Finding, Text
 from gridsift.files.names import folded
+
+_MOST_LABELS = 500  # more than this are names or free text
+_RARE_SHARE = 0.05
+_RARE_RATIO = 3
+# Real classes often differ in just one of these: T1 and T2, 高温 and 中温.
+_CONTRASTS = (
+    "0123456789",
+    "ABCDEFGHIJKLMNOPQRSTUVWXYZ",
+    "<>≤≥=+-",
+    "高中低上下左右前后内外大小强弱轻重长短正负异反过欠有无单双两多一二三四五六七八九十甲乙丙丁",
+)
 
 
 def label_findings(cells: pd.Series) -> list[Finding]:
     """Name the labels of a column that are probably other spellings of one another."""
+    counts = {str(label): int(n) for label, n in cells.value_counts().items() if n}
+    if len(counts) > _MOST_LABELS:
+        return []
+    name = str(cells.name)
     alike = defaultdict(list)
-    for label in cells.dropna().unique():
-        alike[folded(label)].append(label)
-    return [
-        Finding(
-            "similar_labels",
-            Text(f"{listing(group)} differ only by case.", f"{listing(group)} 仅大小写不同。"),
-            (str(cells.name),),
-        )
+    for label in counts:
+        alike[folded(label).replace(" ", "").rstrip(".。,;")].append(label)
+    groups = [
+        " / ".join(f"'{label}' ({counts[label]})" for label in group)
         for group in alike.values()
         if len(group) > 1
     ]
+    typos = list(_typos({group[0]: counts[group[0]] for group in alike.values()}))
+    messages = {}
+    if groups:
+        messages["label_case"] = Text(
+            f"In column '{name}', some labels differ only by case, spacing or a final stop: "
+            f"{'; '.join(groups)}. They are kept apart; if they mean the same, spell them alike.",
+            f"列“{name}”中有些标签仅大小写、空格或句末标点不同：{'；'.join(groups)}。"
+            "它们未被合并；如含义相同，请统一写法。",
+        )
+    if typos:
+        english = ", ".join(f"'{rare}' ({counts[rare]}) for '{usual}'" for rare, usual in typos)
+        chinese = "，".join(f"“{rare}”（{counts[rare]} 行）疑为“{usual}”" for rare, usual in typos)
+        messages["label_typo"] = Text(
+            f"In column '{name}', some rare labels may be mistyped: {english}. "
+            "They are kept apart; if they are slips, correct them in the file.",
+            f"列“{name}”中有些少见的标签可能输错：{chinese}。它们未被合并；如确系笔误，请在文件中改正。",
+        )
+    return [Finding(kind, message, (name,)) for kind, message in messages.items()]
+
+
+def _typos(counts: dict[str, int]) -> Iterator[tuple[str, str]]:
+    """Each rare label with the common one that it resembles. ``counts`` has the commonest first."""
+    most = max(_RARE_SHARE * sum(counts.values()), 1)
+    sound: list[str] = []
+    known: set[str] = set()
+    for label, n in counts.items():
+        common = (other for other in sound if n <= most and counts[other] >= _RARE_RATIO * n)
+        usual = next((other for other in common if _is_slip(label, other, known)), None)
+        if usual is None:
+            sound.append(label)
+            known.update(label)
+        else:
+            yield label, usual
+
+
+def _is_slip(label: str, usual: str, known: set[str]) -> bool:
+    if len(label) != len(usual) or len(label) < (4 if label.isascii() else 2):
+        return False
+    changes = [pair for pair in zip(label, usual, strict=True) if pair[0] != pair[1]]
+    if any(new in known or any({new, old} <= set(c) for c in _CONTRASTS) for new, old in changes):
+        return False
+    few = 2 * len(changes) <= len(label)
+    return len(changes) == 1 or (few and all(_is_unusual(new) for new, _ in changes))
+
+
+def _is_unusual(character: str) -> bool:
+    """Whether it is neither ASCII nor one of GB 2312's 3,755 everyday Chinese characters."""
+    return not character.isascii() and not (
+        b"\xb0" <= character.encode("gb2312", "ignore") < b"\xd8"
+    )

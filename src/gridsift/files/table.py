@@ -1,30 +1,114 @@
-"""The one reader of tables."""
+"""The one reader of tables: CSV and other text, workbooks, ARFF and Parquet."""
 
 import hashlib
-from collections.abc import Sequence
-from dataclasses import dataclass
+import re
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+from itertools import zip_longest
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from gridsift.common.messages import Finding
+from gridsift.common.errors import InputError, listing
+from gridsift.common.messages import Finding, Text
+from gridsift.files.cells import clean, decimal_marks, spelled
+from gridsift.files.columns import Reading, are_codes
+from gridsift.files.csv_output import unguarded
+from gridsift.files.declared import is_arff, read_arff, read_parquet
+from gridsift.files.delimited import Delimited
+from gridsift.files.layout import find_layout
+from gridsift.files.limits import MAX_BYTES, check_limit
 from gridsift.files.names import matches
+from gridsift.files.rows import data_rows, is_blank
+from gridsift.files.sheet import Origin, Sheet
+from gridsift.files.text import decode
+from gridsift.files.workbook import Worksheet
+
+_WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_ARCHIVES = (b"\x1f\x8b", b"BZh9", b"\xfd7zXZ", b"7z\xbc\xaf", b"Rar!")
+_OTHER_TEXT = re.compile(r'\s*(<[?!]|<html|<table|%PDF|\{\s*"|\[\s*[{\[])', re.I)
+_MOST_ATTRS = 50
 
 
 @dataclass(frozen=True)
 class Table:
+    """A table as read from a file.
+
+    Attributes
+    ----------
+    frame : numbers as float64 or int64, labels as str, dates as datetime64; names are unique.
+    findings : what the user should know of how the file was read.
+    lines : (rows,) each row's line in the file, or its row in the sheet, counted from 1.
+    sha256 : the checksum of the file.
+    """
+
     frame: pd.DataFrame
     findings: list[Finding]
     lines: NDArray[np.intp]
     path: Path
     sha256: str
+    _cells: Callable[[], pd.DataFrame] = field(repr=False)
 
     def as_typed(self) -> pd.DataFrame:
-        """Every column of the file as text, in the rows of ``frame``."""
-        return pd.read_csv(self.path, dtype=str, keep_default_na=False)
+        """Every column of the file as the text that was typed, in the rows of ``frame``."""
+        columns = {name: _typed(cells) for name, cells in self._cells().items()}
+        return pd.DataFrame(columns, copy=False)
+
+
+def read_table(
+    path: str | Path,
+    *,
+    encoding: str | None = None,
+    sheet: str | None = None,
+    missing: Sequence[str] = (),
+    text: Sequence[str] = (),
+    numeric: Sequence[str] = (),
+    target: str | int | None = None,
+    only: Sequence[str] | None = None,
+) -> pd.DataFrame:
+    """Read a table as it was saved: CSV or other text, Excel, ARFF or Parquet.
+
+    Parameters
+    ----------
+    path : the file. Its content tells its format.
+    encoding : such as ``"gbk"``; by default UTF-8, UTF-16, GBK or cp1252, whichever fits.
+    sheet : a workbook's sheet, by name or counted from 1; by default the only one with a table.
+    missing : more words that stand for a missing value.
+    text, numeric : columns to read as labels, or as numbers, whatever they look like.
+    target : the column of classes, or -1 for the last. It is read as labels.
+    only : the columns to read; others are left out unseen.
+
+    Names match in any letter case, and those that the table lacks are ignored.
+
+    Returns
+    -------
+    DataFrame
+        Numbers are float64 or int64, labels str and dates datetime64. ``attrs["findings"]`` tells
+        how the file was read, in dicts of ``kind``, ``columns`` and ``message``.
+
+    Raises
+    ------
+    InputError
+        If the file is ambiguous, damaged or too large. The message names the place and the cure.
+    """
+    table = load_table(
+        path,
+        encoding=encoding,
+        sheet=sheet,
+        missing=missing,
+        text=text,
+        numeric=numeric,
+        target=target,
+        only=only,
+    )
+    # pandas copies attrs at every step, and writes them as JSON.
+    table.frame.attrs["findings"] = [
+        {"kind": finding.kind, "columns": list(finding.columns), "message": finding.message.en}
+        for finding in table.findings[:_MOST_ATTRS]
+    ]
+    return table.frame
 
 
 def load_table(
@@ -34,22 +118,179 @@ def load_table(
     sheet: str | None = None,
     missing: Sequence[str] = (),
     text: Sequence[str] = (),
+    numeric: Sequence[str] = (),
     target: str | int | None = None,
     only: Sequence[str] | None = None,
 ) -> Table:
-    path = Path(path)
-    names = list(pd.read_csv(path, nrows=0, encoding=encoding).columns)
-    nominal = [*text, *([] if target is None else [names[-1] if target == -1 else str(target)])]
-    frame = pd.read_csv(
-        path,
-        encoding=encoding,
-        dtype={found: str for name in nominal for found in matches(names, name)},
-        keep_default_na=False,
-        na_values=["", "?", *missing],
+    """Like ``read_table``, with the findings, the rows' places and the cells as typed."""
+    path = Path(path).expanduser()
+    wishes = _Wishes(_words(text), _words(numeric), target, None if only is None else _words(only))
+    try:
+        content, sha256, findings = _open(path, encoding, None if sheet is None else str(sheet))
+        reading = Reading(Origin(str(path)), set(map(clean, _words(missing))), findings=findings)
+        if isinstance(content, Sheet):
+            cells, typed = _cut_out(content, wishes, reading)
+        else:
+            if content.empty:
+                raise InputError(f"{path} has no rows. Check that it was saved whole.")
+            names = _name_columns(list(map(str, content.columns)), findings)
+            cells = content.set_axis(names, axis=1)
+            typed = cells.copy
+        names = list(cells.columns)
+        wanted = cells if wishes.only is None else cells[_among(names, wishes.only)]
+        frame = reading.read(wanted, set(wishes.nominal(names)), set(_among(names, wishes.numeric)))
+    except MemoryError:
+        raise InputError(f"{path} does not fit in memory. Save a part of the table.") from None
+    lines = frame.index.to_numpy(np.intp)
+    return Table(frame.reset_index(drop=True), reading.findings, lines, path, sha256, typed)
+
+
+@dataclass(frozen=True)
+class _Wishes:
+    """What the caller said of the columns."""
+
+    text: list[str]
+    numeric: list[str]
+    target: str | int | None
+    only: list[str] | None
+
+    @property
+    def names(self) -> list[str]:
+        target = [self.target] if isinstance(self.target, str) else []
+        return [*self.text, *self.numeric, *target, *(self.only or ())]
+
+    def nominal(self, names: list[str]) -> list[str]:
+        if self.target is None:
+            return _among(names, self.text)
+        return _among(
+            names, [*self.text, *(names[-1:] if self.target == -1 else [str(self.target)])]
+        )
+
+
+def _open(
+    path: Path, encoding: str | None, sheet: str | None
+) -> tuple[Sheet | pd.DataFrame, str, list[Finding]]:
+    data, source = _read_bytes(path), str(path)
+    sha256 = hashlib.sha256(data).hexdigest()
+    if data.startswith(_WORKBOOKS):
+        return Worksheet(data, source, sheet), sha256, []
+    if data.startswith(b"PAR1") and (data.endswith(b"PAR1") or b"\0" in data):
+        return read_parquet(data, source), sha256, []
+    if data.startswith(_ARCHIVES):
+        raise InputError(f"{source} is an archive. Unpack it, and give the table inside.")
+    text, used = decode(data, encoding, source)
+    findings = [] if encoding or used == "utf-8" else [_encoding(used)]
+    if is_arff(text):
+        return read_arff(text, source), sha256, findings
+    if _OTHER_TEXT.match(text):
+        raise InputError(f"{source} is HTML, XML, PDF or JSON. Save the table as CSV or .xlsx.")
+    if used != "utf-8":
+        data = text.encode(errors="replace")
+    del text  # it takes up to four times the file's size
+    return Delimited(data, source), sha256, findings
+
+
+def _read_bytes(path: Path) -> bytes:
+    if path.is_dir():
+        raise InputError(f"{path} is a folder. Give the file of a table.")
+    try:
+        check_limit(str(path), path.stat().st_size, MAX_BYTES, "bytes")
+        return path.read_bytes()
+    except FileNotFoundError:
+        raise InputError(f"{path}: there is no such file. Check its name and folder.") from None
+    except OSError as error:
+        raise InputError(
+            f"{path} cannot be read: {error.strerror}. Is it open elsewhere?"
+        ) from None
+
+
+def _cut_out(
+    sheet: Sheet, wishes: _Wishes, reading: Reading
+) -> tuple[pd.DataFrame, Callable[[], pd.DataFrame]]:
+    """The table's cells under their names, and a way to get them again as text."""
+    layout = find_layout(sheet, wishes.names)
+    reading.origin, reading.separator = sheet.origin, sheet.separator
+    rows = [row for line, row in sheet.top.items() if line >= layout.first_line]
+    top = dict(enumerate(zip_longest(*rows, fillvalue="")))
+    # Which columns are blank is known only later, so the top decides what to keep as text.
+    early = _name_columns(_padded(layout.header, len(top)), [])
+    shown = [
+        name
+        for j, name in enumerate(early)
+        if any(top.get(j, ())) or layout.header[j : j + 1] > [""]
+    ]
+    nominal = set(wishes.nominal(shown))
+    text = {j for j, column in top.items() if early[j] in nominal or are_codes(column)}
+    reading.marks = decimal_marks(cell for j in layout.measured - text for cell in top.get(j, ()))
+
+    body = sheet.body(layout.first_line, text, reading.decimal)
+    cells, skipped = data_rows(body, layout, sheet.origin)
+    reading.findings += layout.findings + skipped
+    header = _padded(layout.header, cells.shape[1])
+    names = _name_columns(header, reading.findings)
+    kept = [
+        j for j in cells if header[j] or names[j] in wishes.names or not is_blank(cells[j]).all()
+    ]
+    lines, names = cells.index, [names[j] for j in kept]
+
+    def typed() -> pd.DataFrame:
+        again = sheet.body(layout.first_line, None, None).cells
+        return again.loc[lines, kept].set_axis(names, axis=1)
+
+    return cells[kept].set_axis(names, axis=1), typed
+
+
+def _name_columns(header: Sequence[str], findings: list[Finding]) -> list[str]:
+    """Unique names. A column without one is named for its place, blank columns counted."""
+    given = [" ".join(clean(name).split()) for name in header]
+    taken = set(given)
+    last_number: dict[str, int] = {}
+    names, renamed = [], []
+    for j, name in enumerate(given):
+        stem = new = name or f"column_{j + 1}"
+        if stem in last_number or (not name and stem in taken):
+            while new in taken:
+                last_number[stem] = last_number.get(stem, 1) + 1
+                new = f"{stem}_{last_number[stem]}"
+            renamed.append(new)
+        last_number.setdefault(stem, 1)
+        taken.add(new)
+        names.append(new)
+    if renamed:
+        message = Text(
+            f"Some names stand more than once. The later columns are called {listing(renamed)}.",
+            f"有重复的列名，靠后的列已改名为 {listing(renamed)}。",
+        )
+        findings.append(Finding("repeated_names", message, tuple(renamed)))
+    return names
+
+
+def _typed(cells: pd.Series) -> pd.Series:
+    if cells.dtype != "str":
+        cells = cells.astype(object).map(spelled, na_action="ignore").astype(str)
+    cells = cells.fillna("").reset_index(drop=True)
+    marked = cells.str.startswith("'")
+    return cells.mask(marked, cells[marked].map(unguarded)) if marked.any() else cells
+
+
+def _among(names: list[str], wanted: Iterable[str]) -> list[str]:
+    """The names that are wanted, in the table's order."""
+    present = set(names)
+    found = {m for name in wanted for m in ([name] if name in present else matches(names, name))}
+    return [name for name in names if name in found]
+
+
+def _words(words: str | Iterable[object]) -> list[str]:
+    return [words] if isinstance(words, str) else list(map(str, words))
+
+
+def _padded(header: list[str], width: int) -> list[str]:
+    return header + [""] * (width - len(header))
+
+
+def _encoding(name: str) -> Finding:
+    message = Text(
+        f"The file was read as {name}. If its text looks wrong, name another with --encoding.",
+        f"文件按 {name} 编码读取。如有乱码，请用 --encoding 指定编码。",
     )
-    digest = hashlib.sha256(path.read_bytes()).hexdigest()
-    return Table(frame, [], np.arange(len(frame)) + 2, path, digest)
-
-
-def read_table(path: str | Path, **options: Any) -> pd.DataFrame:
-    return load_table(path, **options).frame
+    return Finding("encoding", message)

@@ -1,0 +1,47 @@
+"""``gridsift describe``."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from gridsift.cli.console import Console
+from gridsift.cli.options import table_options, talks
+
+
+@click.command(epilog="Example: gridsift describe gases.xlsx --target fault")
+@click.argument("table", type=click.Path(path_type=Path))
+@click.option(
+    "--target",
+    metavar="COL",
+    help="Count this column's classes.  [default: the last, if it looks like classes]",
+)
+@click.option("--weights", metavar="COL", help="A column of counts or probabilities for the rows.")
+@click.option(
+    "--moments",
+    type=click.IntRange(0, 1000),
+    default=0,
+    metavar="N",
+    help="Add the raw and central moments up to this order.",
+)
+@click.option("--nominal", metavar="COL", multiple=True, help="Read this column as labels.")
+@click.option("--json", "as_json", is_flag=True, help="Print JSON, with every digit.")
+@table_options
+@talks
+def describe(table: Path, as_json: bool, console: Console, **choices: Any) -> None:
+    """Show each column's statistics, the classes, and how the file was read."""
+    import json
+    import shutil
+
+    import msgspec
+
+    from gridsift.api.description import describe_file
+
+    description = describe_file(table, **choices)
+    console.findings(description.findings)
+    if as_json:
+        # msgspec turns NaN into null; json escapes to ASCII, which is valid in any console.
+        data = msgspec.json.decode(msgspec.json.encode(description.as_data(console.lang)))
+        console.result(json.dumps(data, indent=2))
+    else:
+        console.result(description.as_text(console.lang, shutil.get_terminal_size((100, 24))[0]))

@@ -1,0 +1,150 @@
+"""Which kind each column is (numbers, dates or labels), and its values."""
+
+import re
+from collections import Counter
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, field
+
+import numpy as np
+import pandas as pd
+
+from gridsift.common.errors import InputError
+from gridsift.common.messages import Finding, Text
+from gridsift.files.cells import NEVER_A_VALUE, Kind, clean, kind, plain, quantity, spelled
+from gridsift.files.dates import read_dates
+from gridsift.files.numbers import Survey
+from gridsift.files.sheet import Origin
+
+_SAMPLE = 300
+_EXACT_DIGITS = 15
+_WHOLE = re.compile(r"-?(0|[1-9][0-9]*)(\.0+|\.[0-9]+[eE]\+?[0-9]{1,2})?")
+_DECIMAL_COMMA = re.compile(r"-?[0-9]+,[0-9]+")
+_FRACTION = re.compile(r"\d[.,]\d")
+
+
+@dataclass
+class Reading:
+    """How one file's columns are read.
+
+    ``marks`` are the decimal marks that its top proves, and ``decimal`` is the one that is taken
+    for granted, if any.
+    """
+
+    origin: Origin
+    missing: Collection[str]
+    separator: str | None = None
+    marks: set[str] = field(default_factory=set)
+    findings: list[Finding] = field(default_factory=list)
+
+    @property
+    def decimal(self) -> str | None:
+        if self.separator == ",":
+            return None if self.marks == {","} else "."
+        return min(self.marks) if self.separator and len(self.marks) == 1 else None
+
+    def read(
+        self, cells: pd.DataFrame, nominal: Collection[str], numeric: Collection[str]
+    ) -> pd.DataFrame:
+        """Give each column its kind. Those named have theirs already."""
+        columns = {
+            name: self._labels(column) if name in nominal else self._guess(column, name in numeric)
+            for name, column in cells.items()
+        }
+        surveys = {name: each for name, each in columns.items() if isinstance(each, Survey)}
+        marks = self.marks.union(*(survey.marks for survey in surveys.values()))
+        for name, survey in surveys.items():
+            numbers, findings = survey.read(marks, self.separator, self.origin)
+            columns[name] = self._numbers(numbers)
+            self.findings += findings
+        return pd.DataFrame(columns, cells.index, copy=False)
+
+    def _guess(self, cells: pd.Series, numeric: bool) -> pd.Series | Survey:
+        if cells.dtype.kind in "if":
+            return self._numbers(cells)
+        if numeric:
+            return Survey(cells.astype(object), self.missing, self.decimal)
+        if cells.dtype.kind == "M":
+            return cells.dt.as_unit("us")
+        if cells.dtype == "category":
+            return self._labels(cells)
+        filled = cells.dropna()
+        spread = filled.iloc[:: len(filled) // _SAMPLE + 1].tolist()
+        sample = [text for cell in spread if (text := clean(spelled(cell))) not in self.missing]
+        kinds = Counter(map(kind, sample))
+        n_filled = len(sample) - kinds[Kind.EMPTY] - kinds[Kind.NO_NUMBER]
+        if 2 * kinds[Kind.DATE] > n_filled and (dated := read_dates(cells)):
+            self.findings += dated[1]
+            return dated[0]
+        if are_codes(sample) and are_codes(clean(spelled(c)) for c in filled.unique().tolist()):
+            self.findings.append(_codes(str(cells.name), min(filter(str.isdigit, sample))))
+            return self._labels(cells)
+        words = sum(kind(text) is Kind.WORD and not _FRACTION.search(text) for text in sample)
+        if words <= 0.9 * n_filled:  # else spare a long column of names the survey
+            survey = Survey(cells, self.missing, self.decimal)
+            if survey.is_numeric():
+                return survey
+            self.findings += survey.doubt()
+        return self._labels(cells)
+
+    def _numbers(self, cells: pd.Series) -> pd.Series:
+        """Whole numbers are int64 and others float64, however the file spelled them."""
+        if gaps := self._missing_numbers():
+            cells = cells.mask(cells.isin(gaps))
+        values = cells.to_numpy()
+        if values.dtype.kind == "i":
+            return cells
+        if (infinite := np.isinf(values)).any():
+            raise InputError(
+                f"{self.origin.at(cells.index[infinite.argmax()])}: column '{cells.name}' is "
+                f"infinite ({infinite.sum()} in all). Correct such cells, or add --missing inf."
+            )
+        whole = all(
+            (part == np.trunc(part)).all() and (np.abs(part) < 2**53).all()
+            for part in (values[:20], values)
+        )
+        return cells.astype(np.int64) if whole else cells
+
+    def _missing_numbers(self) -> list[float]:
+        numbers = [n for n in map(quantity, self.missing) if n and not (n.unit or n.below)]
+        values = [next(iter(number.values.values())) for number in numbers if number.values]
+        return [*values, -np.inf] if np.inf in values else values
+
+    def _labels(self, cells: pd.Series) -> pd.Series:
+        codes, distinct = pd.factorize(cells)
+        labels = [clean(spelled(cell)) for cell in distinct.tolist()]
+        gaps = {*NEVER_A_VALUE, *self.missing, *map(self._label, self.missing)}
+        if {label.upper() for label in labels if label not in gaps} <= {"TRUE", "FALSE"}:
+            labels = [label if label in gaps else label.upper() for label in labels]
+        labels = [self._label(label) if label[-1:].isdigit() else label for label in labels]
+        values = pd.array([None if label in gaps else label for label in labels], dtype=str)
+        return pd.Series(values.take(codes, allow_fill=True), cells.index)
+
+    def _label(self, text: str) -> str:
+        """Spell a label that is a number in one way: 1.0 is 1, but 001 and 1.10 stay."""
+        number = plain(text)
+        if self.decimal == "," and _DECIMAL_COMMA.fullmatch(number):
+            number = number.replace(",", ".")
+        elif not _WHOLE.fullmatch(number):
+            return text
+        if "." in number and _WHOLE.fullmatch(number):
+            return spelled(float(number)) if "e" in number.lower() else number.partition(".")[0]
+        return number
+
+
+def are_codes(texts: Iterable[str]) -> bool:
+    """Whether digits name things, as 001 does, or a number too long for a float."""
+    codes = {text for text in texts if kind(text) not in (Kind.EMPTY, Kind.NO_NUMBER)}
+    if not codes or not all(map(str.isdigit, codes)):
+        return False
+    shortest = min(map(len, codes))
+    padded = sum(code[0] == "0" for code in codes)
+    enough = padded > 1 or 10 * padded > len(codes)
+    return shortest > _EXACT_DIGITS or (shortest > 1 and enough)
+
+
+def _codes(name: str, example: str) -> Finding:
+    message = Text(
+        f"Column '{name}' holds codes such as '{example}', and is read as text.",
+        f"列“{name}”是“{example}”这样的编号，按文本读取。",
+    )
+    return Finding("read_as_text", message, (name,))

@@ -1,0 +1,63 @@
+"""Columns of dates. A study leaves them out, so one that is unclear is told of, not refused."""
+
+import re
+
+import pandas as pd
+
+from gridsift.common.messages import Finding, Text
+from gridsift.files.cells import Kind, clean, kind, plain
+
+_YEAR_FIRST = re.compile(r"^(\d{4})[-/.年](\d\d?)(?:[-/.月](\d\d?)日?|月)?")
+_YEAR_LAST = re.compile(r"^(\d\d?)([-/.])(\d\d?)\2(\d{4}|\d\d)\b")
+
+
+def read_dates(cells: pd.Series) -> tuple[pd.Series, list[Finding]] | None:
+    """The column as datetime64, or ``None`` if most of its cells are no dates after all."""
+    name, findings = str(cells.name), []
+    dates = _parse(cells.astype(str), "ISO8601")
+    rest = cells[dates.isna() & cells.notna()].astype(str)
+    texts = {cell: plain(clean(cell)) for cell in rest.unique().tolist()}
+    rest = rest[
+        ~rest.isin([c for c, t in texts.items() if kind(t) in (Kind.EMPTY, Kind.NO_NUMBER)])
+    ]
+    texts = {cell: text for cell, text in texts.items() if kind(text) is Kind.DATE}
+    parts = [match for text in texts.values() if (match := _YEAR_LAST.match(text))]
+    month_first = any(int(match[3]) > 12 for match in parts)
+    if parts and not month_first and all(int(m[1]) <= 12 and m[2] != "." for m in parts):
+        message = Text(
+            f"Column '{name}' has dates such as '{parts[0][0]}'. The day is read first.",
+            f"列“{name}”中“{parts[0][0]}”这样的日期按“日/月/年”读取。",
+        )
+        findings.append(Finding("date_order", message, (name,)))
+    if texts:
+        standard = rest.map({cell: _standard(text, month_first) for cell, text in texts.items()})
+        dates = dates.fillna(_parse(standard, "ISO8601"))
+        dates = dates.fillna(_parse(standard[dates[rest.index].isna()], "mixed"))
+    lost = rest[dates[rest.index].isna()]
+    if len(lost) >= dates.count():
+        return None
+    if len(lost):
+        message = Text(
+            f"Column '{name}' holds dates, but not in {len(lost)} of its cells, which are read as "
+            f"missing. The first is '{lost.iloc[0]}' (line {lost.index[0]}).",
+            f"列“{name}”是日期，但有 {len(lost)} 个单元格不是，已读作缺失值。"
+            f"第一个是“{lost.iloc[0]}”（第 {lost.index[0]} 行）。",
+        )
+        findings.append(Finding("bad_dates", message, (name,)))
+    return dates, findings
+
+
+def _standard(text: str, month_first: bool) -> str:
+    if match := _YEAR_LAST.match(text):
+        day, month = (match[3], match[1]) if month_first else (match[1], match[3])
+        year = match[4] if len(match[4]) == 4 else ("19" if match[4] > "68" else "20") + match[4]
+    elif match := _YEAR_FIRST.match(text):
+        year, month, day = match.groups("1")
+    else:
+        return text
+    return f"{year}-{month:0>2}-{day:0>2}{text[match.end() :]}"
+
+
+def _parse(texts: pd.Series, form: str) -> pd.Series:
+    dates = pd.to_datetime(texts, format=form, errors="coerce", utc=True)
+    return dates.dt.tz_localize(None).dt.as_unit("us")

@@ -1,0 +1,192 @@
+"""Text with separators. pandas parses it; the csv module looks at what pandas would hide."""
+
+import csv
+import io
+import re
+import warnings
+from codecs import BOM_UTF8
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator
+from itertools import islice
+
+import numpy as np
+import pandas as pd
+
+from gridsift.common.errors import InputError
+from gridsift.files.cells import Kind, clean, kind, quantity
+from gridsift.files.limits import check_shape
+from gridsift.files.sheet import TOP_CELLS, TOP_ROWS, Body, Origin, Sheet
+
+_SEPARATORS = "\t;|,， "  # the earlier wins a tie: commas and spaces also stand inside cells
+_ABSENT = "\x1f"  # for a separator or a decimal mark that a file does not have
+_SEPARATOR_LINE = re.compile(rb'"?sep=([\t -~])"?[,;\t]*(?=\n)', re.I)
+_BADLY_SPLIT = re.compile(r"[\t;|,，]|\d +[-\d]")
+_TOP_BYTES = 10 * TOP_CELLS
+
+
+class Delimited(Sheet):
+    """A table in UTF-8 text."""
+
+    separator: str
+
+    def __init__(self, data: bytes, source: str) -> None:
+        self.origin = Origin(source, "line")
+        if b"\r" in data:
+            data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+        if b"\0" in data:
+            data = data.replace(b"\0", b"")
+        data = data.removeprefix(BOM_UTF8).removesuffix(b"\x1a")
+        self._n_lines = _count(data, "\n") + (not data.endswith(b"\n"))
+        check_shape(source, self._n_lines - 1, 1)
+        if declared := _SEPARATOR_LINE.match(data):
+            self.separator, data = declared[1].decode(), data[declared.end() :]
+        else:
+            self.separator = _find_separator(_top_lines(data))
+        if self.separator == " ":
+            data = b"\n".join(b" ".join(line.split()) for line in data.split(b"\n"))
+        elif self.separator == "，":
+            self.separator, data = ",", data.replace("，".encode(), b",")
+        self._data = data
+        self.top = self._read_top()
+
+    def body(self, first_line: int, text: Collection[int] | None, decimal: str | None) -> Body:
+        n_lines = self._n_lines - first_line + 1
+        width = max(map(len, self.top.values()))
+        check_shape(self.origin.name, n_lines, width)
+        cells = self._parse(first_line, width, text, decimal)
+        if cells is not None and self._is_regular(cells, first_line):
+            return Body(cells.set_axis(pd.RangeIndex(first_line, first_line + n_lines)))
+        shapes = ((line, len(row)) for line, row in self._rows(first_line))
+        lines, widths = np.fromiter(shapes, np.dtype((np.intp, 2))).T
+        if widths.max() > width:
+            check_shape(self.origin.name, n_lines, widths.max())
+            cells = self._parse(first_line, widths.max(), text, decimal)
+        if cells is None or len(cells) != len(lines):
+            raise self._open_quote(lines[-1])
+        return Body(cells.set_axis(lines), pd.Series(widths, lines))
+
+    def _is_regular(self, cells: pd.DataFrame, first_line: int) -> bool:
+        """Whether each line is one whole row. pandas fills up short rows without a word."""
+        rows, width = cells.shape
+        separators = _count(self._data, self.separator, self._from(first_line).tell())
+        return (
+            rows == self._n_lines - first_line + 1
+            and separators == rows * (width - 1)
+            and (b'"' not in self._data or cells[width - 1].notna().all())
+        )
+
+    def _parse(
+        self, first_line: int, width: int, text: Collection[int] | None, decimal: str | None
+    ) -> pd.DataFrame | None:
+        try:
+            with warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning):
+                cells = pd.read_csv(
+                    self._from(first_line),
+                    sep=self.separator,
+                    decimal=decimal if decimal and decimal != self.separator else _ABSENT,
+                    names=range(width),
+                    dtype=str if text is None else dict.fromkeys(text, str),
+                    keep_default_na=False,
+                    na_values=[""],
+                    skipinitialspace=True,
+                    skip_blank_lines=False,
+                )
+        except pd.errors.ParserError:
+            return None
+        # Truth values, huge integers and columns that change kind on the way have lost their text.
+        altered = {j for j, dtype in enumerate(cells.dtypes) if dtype not in ("i8", "f8", "str")}
+        if text is not None and not altered <= set(text):
+            return self._parse(first_line, width, {*text, *altered}, decimal)
+        return cells
+
+    def _read_top(self) -> dict[int, list[str]]:
+        top, n_cells = {}, 0
+        for line, row in self._rows(1):
+            check_shape(self.origin.name, 1, len(row))
+            if any(row := [clean(cell) for cell in row]):
+                top[line] = row
+                n_cells += len(row)
+            if len(top) == TOP_ROWS or (n_cells > TOP_CELLS and len(top) > 10):
+                break
+        return top
+
+    def _rows(self, first_line: int) -> Iterator[tuple[int, list[str]]]:
+        lines = map(bytes.decode, self._from(first_line))
+        reader = csv.reader(lines, delimiter=self.separator, skipinitialspace=True)
+        line = first_line
+        try:
+            for row in reader:
+                following = first_line + reader.line_num
+                if following > line + 1 and self._swallows_rows(row):
+                    raise self._open_quote(line)
+                yield line, row
+                line = following
+        except csv.Error:
+            raise self._open_quote(line) from None
+
+    def _swallows_rows(self, row: list[str]) -> bool:
+        """Whether each line of a row of several lines would be a whole row without the quotes."""
+        lines = filter(None, self.separator.join(row).split("\n"))
+        return all(line.count(self.separator) >= max(len(row) - 1, 1) for line in lines)
+
+    def _from(self, line: int) -> io.BytesIO:
+        stream = io.BytesIO(self._data)
+        for _ in range(line - 1):
+            stream.readline()
+        return stream
+
+    def _open_quote(self, line: int) -> InputError:
+        return InputError(
+            f'{self.origin.at(line)}: a cell does not end. Close or remove its quotation mark (").'
+        )
+
+
+def _count(data: bytes, character: str, start: int = 0) -> int:
+    """Several times faster than ``bytes.count``."""
+    codes, step = np.frombuffer(data, np.uint8), 1 << 18
+    blocks = (codes[at : at + step] for at in range(start, len(codes), step))
+    return sum(int(np.count_nonzero(block == ord(character))) for block in blocks)
+
+
+def _top_lines(data: bytes) -> list[str]:
+    lines = data[:_TOP_BYTES].decode(errors="ignore").split("\n")
+    whole = lines[:-1] if len(data) > _TOP_BYTES and len(lines) > 1 else lines
+    return list(islice(filter(str.strip, whole), TOP_ROWS))
+
+
+def _find_separator(lines: list[str]) -> str:
+    """The one that gives rows of the same length, and cells with no other separator in them."""
+    present = [mark for mark in _SEPARATORS if any(mark in line for line in lines)]
+    if not present or (
+        not any(mark in lines[0] for mark in present if mark != " ")
+        and kind(clean(lines[0])) is Kind.WORD
+        and all(kind(clean(line)) is not Kind.WORD for line in lines[1:] or ["one line"])
+    ):
+        return _ABSENT  # one column, perhaps with decimal commas
+    scores = {mark: _score(lines, mark) for mark in present}
+    best = max(scores, key=scores.__getitem__)
+    return best if scores[best] else "," if "," in present else _ABSENT
+
+
+def _score(lines: Iterable[str], separator: str) -> float:
+    if separator == " ":
+        lines = (" ".join(line.split()) for line in lines)
+    try:
+        rows = list(csv.reader(lines, delimiter=separator, skipinitialspace=True))
+    except csv.Error:
+        return 0
+    # The lower half is past any title; of two lengths that are as common, the longer counts.
+    lengths = Counter(map(len, rows[(len(rows) - 1) // 2 :]))
+    width = max(lengths, key=lambda length: (lengths[length], length))
+    whole = [row for row in rows if len(row) == width]
+    cells = [clean(cell) for row in whole[-20:] for cell in row[:50]]
+    words = [cell for cell in cells if kind(cell) is Kind.WORD]
+    if width < 2 or (separator == " " and len(words) == len(cells) and len(whole) < len(rows)):
+        return 0
+    doubtful = [cell for cell in cells if kind(cell) is not Kind.DATE and _is_badly_split(cell)]
+    return len(whole) / len(rows) + 2 * (1 - len(doubtful) / len(cells))
+
+
+def _is_badly_split(cell: str) -> bool:
+    number = quantity(cell)
+    return bool(_BADLY_SPLIT.search(cell)) and not (number and number.values)

@@ -1,0 +1,120 @@
+"""Which rows below the header are data, and whether they are whole."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from gridsift.common.errors import InputError
+from gridsift.common.messages import Finding, Text
+from gridsift.files.cells import Kind, clean, kind, spelled
+from gridsift.files.layout import Layout
+from gridsift.files.sheet import Body, Origin
+
+_TOTAL = re.compile(
+    r"((grand |sub)?totals?|sum(me)?|gesamt|mean|average|avg|mittelwert|m(ax|in)(imum)?|std|median"
+    r"|[合总小共] *计|总和|平均值?|均值|最[大小]值|标准差) *[.:：]?",
+    re.I,
+)
+_NOTE = re.compile(r"#|```|\*|备?注|说明|.*[:：]|(\S+ ){2}")
+_MOST_FOOTERS = 20
+
+
+def data_rows(body: Body, layout: Layout, origin: Origin) -> tuple[pd.DataFrame, list[Finding]]:
+    """The rows without blank ones, repeats of the header, and totals or notes at the end."""
+    cells = body.cells
+    blank = _rows_like(cells, [])
+    cells = cells.drop(blank) if len(blank) else cells
+    repeats = _rows_like(cells, layout.header).tolist() if layout.header else []
+    footers = _footers(cells, layout)
+    if repeats or footers:
+        cells = cells.drop([*repeats, *footers])
+    if cells.empty:
+        raise InputError(f"{origin.name} has a header but no rows. Was it saved whole?")
+    if body.widths is not None:
+        _check_widths(cells, body.widths[cells.index], layout.header, origin)
+    skipped = [
+        _skipped("repeated_header", repeats, Text("the header again", "重复的表头")),
+        _skipped("footer_rows", footers, Text("totals or notes", "合计或备注")),
+    ]
+    return cells, [finding for finding in skipped if finding]
+
+
+def is_blank(cells: pd.Series) -> pd.Series:
+    if cells.dtype.kind in "ifM":
+        return cells.isna()
+    return cells.isna() | cells.astype(str).str.isspace()
+
+
+def _rows_like(cells: pd.DataFrame, texts: Sequence[str]) -> pd.Index:
+    """The lines whose cells are these, and then blank."""
+    wanted = dict(enumerate(texts))
+    # Columns of numbers rule out most rows, and cost least.
+    for j in cells.columns[np.argsort([dtype.kind not in "if" for dtype in cells.dtypes])]:
+        if cells.empty:
+            break
+        text, column = wanted.get(j, ""), cells[j]
+        if text and column.dtype.kind in "if":
+            return cells.index[:0]
+        cells = cells[column.astype(str).str.strip("\ufeff ") == text if text else is_blank(column)]
+    return cells.index
+
+
+def _footers(cells: pd.DataFrame, layout: Layout) -> list[int]:
+    footers: list[int] = []
+    tail = cells.iloc[1:].tail(_MOST_FOOTERS)
+    for line, row in zip(tail.index[::-1], tail.to_numpy(object)[::-1], strict=True):
+        filled = {j: clean(spelled(row[j])) for j in np.flatnonzero(pd.notna(row)).tolist()}
+        words = {j: text for j, text in filled.items() if kind(text) is Kind.WORD}
+        if not words:
+            break
+        j, word = next(iter(words.items()))
+        leads = j == min(filled) and cells.shape[1] > 1
+        if _TOTAL.fullmatch(word):
+            # 'average' may as well be a label, in a row that is like all the others.
+            alone = len(set(words.values())) == 1 and (cells[j] == row[j]).sum() == 1
+            odd = j in layout.measured or len(filled) < cells.iloc[0].count()
+            is_footer = alone and (odd or (leads and len(filled) > 1))
+        else:
+            is_footer = leads and j == 0 and len(words) == len(filled) and bool(_NOTE.match(word))
+            is_footer &= len(filled) == 1 or (
+                2 * len(filled) <= cells.shape[1] and bool(layout.measured & set(words))
+            )
+        if not is_footer:
+            break
+        footers.insert(0, line)
+    return footers
+
+
+def _check_widths(
+    cells: pd.DataFrame, widths: pd.Series, header: Sequence[str], origin: Origin
+) -> None:
+    """Rows may differ in the separators at their end, but in nothing else."""
+    usual = len(header) or int(widths.mode().max())
+    if header:
+        needed = max(j for j, name in enumerate(header) if name) + 1
+    else:
+        filled = cells[widths == usual].notna().any()
+        needed = int(filled[filled].index.max()) + 1
+    overflows = ~cells.iloc[:, needed:].apply(is_blank).all(axis=1)
+    wrong = widths[(widths < needed) | (overflows & (widths != usual))]
+    if len(wrong):
+        others = f" Lines {_some(wrong.index[1:].tolist())} differ too." if len(wrong) > 1 else ""
+        raise InputError(
+            f"{origin.at(wrong.index[0])}: the row has {wrong.iloc[0]} cells, but "
+            f"{'the header has' if header else 'most rows have'} {usual}.{others}\n"
+            "Give each row a cell for each column, and put quotes around a cell that holds the "
+            "separator."
+        )
+
+
+def _some(lines: Sequence[int]) -> str:
+    return ", ".join(map(str, lines[:5])) + (", ..." if len(lines) > 5 else "")
+
+
+def _skipped(name: str, lines: Sequence[int], what: Text) -> Finding | None:
+    message = Text(
+        f"Skipped as {what.en}: line {_some(lines)}.", f"第 {_some(lines)} 行是{what.zh}，已跳过。"
+    )
+    return Finding(name, message) if lines else None

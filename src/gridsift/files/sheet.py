@@ -1,0 +1,51 @@
+"""A file's cells, before it is known where the table is or what its columns hold."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Collection
+from dataclasses import dataclass
+
+import pandas as pd
+
+TOP_ROWS = 200
+TOP_CELLS = 30_000
+
+
+@dataclass(frozen=True)
+class Origin:
+    """Names a file, and places in it, for messages."""
+
+    name: str
+    row_word: str = "row"
+
+    def at(self, line: int) -> str:
+        return f"{self.name}, {self.row_word} {line}"
+
+
+@dataclass(frozen=True)
+class Body:
+    """Rows by their line number and columns by their position; an empty cell is NaN.
+
+    ``widths`` counts each row's fields, where rows may differ in that.
+    """
+
+    cells: pd.DataFrame
+    widths: pd.Series | None = None
+
+
+class Sheet(ABC):
+    """Cells among which the header has yet to be found.
+
+    ``top`` has the first rows that are not blank, as clean text, by line number.
+    """
+
+    origin: Origin
+    top: dict[int, list[str]]
+    separator: str | None = None
+
+    @abstractmethod
+    def body(self, first_line: int, text: Collection[int] | None, decimal: str | None) -> Body:
+        """The rows from ``first_line`` on.
+
+        Columns of plain numbers with that decimal mark may come as numbers, except those in
+        ``text`` (``None`` for all).
+        """

@@ -1,0 +1,150 @@
+"""Excel and OpenDocument workbooks."""
+
+import io
+import re
+import zipfile
+import zlib
+from collections.abc import Collection, Iterable
+from functools import partial
+from string import ascii_uppercase
+
+import numpy as np
+import pandas as pd
+from python_calamine import (
+    CalamineError,
+    CalamineSheet,
+    CalamineWorkbook,
+    CellError,
+    MergedCellsNotSupported,
+    SheetTypeEnum,
+    SheetVisibleEnum,
+)
+
+from gridsift.common.errors import InputError, listing
+from gridsift.files.cells import clean, spelled
+from gridsift.files.limits import MAX_SHEET_CELLS, MAX_UNPACKED_BYTES, check_limit
+from gridsift.files.names import matches
+from gridsift.files.sheet import TOP_CELLS, TOP_ROWS, Body, Origin, Sheet
+
+_FILLED_CELL = re.compile(rb' r="([A-Z]+[0-9]+)"[^>/]*+>')
+_DAMAGE = (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError)
+
+
+class Worksheet(Sheet):
+    """The sheet called ``name``, or the only one with a table. Its cells are floats or text."""
+
+    def __init__(self, data: bytes, source: str, name: str | None) -> None:
+        try:
+            if data.startswith(b"PK"):
+                _check_size(data, source)
+            book = CalamineWorkbook.from_filelike(io.BytesIO(data))
+            sheet = _choose(book, source, name)
+            self._cells = _cells(sheet)
+        except InputError:
+            raise
+        except BaseException as error:
+            # A fault in calamine's own code arrives as a PanicException, which is no Exception.
+            if not isinstance(error, (*_DAMAGE, ValueError)) and "Panic" not in repr(type(error)):
+                raise
+            raise InputError(
+                f"{source} does not open as a workbook ({error}).\n"
+                "Unpack it if it is an archive; else save it again from Excel, without a password."
+            ) from None
+        self.origin = Origin(source if name is None else f"{source}, sheet '{sheet.name}'")
+        filled = self._cells.dropna(how="all")
+        n_rows = min(TOP_ROWS, 10 + TOP_CELLS // max(filled.shape[1], 1))
+        rows = zip(filled.index, filled.head(n_rows).fillna("").to_numpy(), strict=False)
+        texts = ((line, [clean(spelled(cell)) for cell in row]) for line, row in rows)
+        self.top = {line: row for line, row in texts if any(row)}
+
+    def body(self, first_line: int, text: Collection[int] | None, decimal: str | None) -> Body:
+        return Body(self._cells.loc[first_line:].infer_objects())
+
+
+def _choose(book: CalamineWorkbook, source: str, name: str | None) -> CalamineSheet:
+    if name is not None:
+        found = matches(book.sheet_names, name)
+        if not found and name.isdecimal() and int(name):
+            found = book.sheet_names[int(name) - 1 : int(name)]
+        if not found:
+            raise InputError(f"{source} has no sheet '{name}', only {listing(book.sheet_names)}.")
+        return _load(book, found[0])
+    sheets = [
+        _load(book, sheet.name)
+        for sheet in book.sheets_metadata
+        if sheet.typ == SheetTypeEnum.WorkSheet and sheet.visible == SheetVisibleEnum.Visible
+    ]
+    filled = [sheet for sheet in sheets if sheet.height]
+    tables = [sheet for sheet in filled if sheet.height > 1 and sheet.width > 1] or filled
+    if not tables:
+        raise InputError(f"{source} is empty: no sheet that is shown has a table.")
+    if len(tables) > 1:
+        names = listing(sheet.name for sheet in tables)
+        raise InputError(f"{source} has data in the sheets {names}. Choose one with --sheet.")
+    return tables[0]
+
+
+def _load(book: CalamineWorkbook, name: str) -> CalamineSheet:
+    try:
+        return book.get_sheet_by_name(name, load_merged_cells=True)
+    except MergedCellsNotSupported:
+        return book.get_sheet_by_name(name, load_merged_cells=False)
+
+
+def _cells(sheet: CalamineSheet) -> pd.DataFrame:
+    rows = sheet.to_python(preserve_errors=True)
+    cells = np.array(
+        [[cell if type(cell) is float else _plain(cell) for cell in row] for row in rows], object
+    ).reshape(sheet.height, sheet.width)
+    top, left = sheet.start or (0, 0)
+    for (first, column), (last, _) in _merged(sheet):
+        # A cell that is merged down over several rows holds for them all.
+        if 0 <= first - top < sheet.height and 0 <= column - left < sheet.width:
+            cells[first - top : last - top + 1, column - left] = cells[first - top, column - left]
+    lines, columns = range(top + 1, top + 1 + sheet.height), range(left, left + sheet.width)
+    return pd.DataFrame(cells, lines, columns, dtype=object).reindex(columns=range(columns.stop))
+
+
+def _merged(sheet: CalamineSheet) -> list[tuple[tuple[int, int], tuple[int, int]]]:
+    try:
+        return sheet.merged_cell_ranges
+    except CalamineError:  # OpenDocument
+        return []
+
+
+def _plain(cell: object) -> float | str:
+    if isinstance(cell, bool):
+        return str(cell).upper()
+    if isinstance(cell, int):
+        return float(cell)
+    return cell.value if isinstance(cell, CellError) else str(cell) or np.nan
+
+
+def _check_size(data: bytes, source: str) -> None:
+    """calamine fills the whole rectangle around a sheet's cells, and aborts if memory runs out."""
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        unpacked = sum(member.file_size for member in archive.infolist())
+        check_limit(source, unpacked, MAX_UNPACKED_BYTES, "bytes when unpacked")
+        for name in archive.namelist():
+            if "worksheets/" in name and name.endswith(".xml"):
+                with archive.open(name) as stream:
+                    _check_extent(iter(partial(stream.read, 1 << 22), b""), source)
+
+
+def _check_extent(blocks: Iterable[bytes], source: str) -> None:
+    rows = columns = 0
+    last_column = end = b""
+    for block in blocks:
+        addresses = b" ".join(_FILLED_CELL.findall(end + block))
+        end = block[-200:]
+        if not addresses:
+            continue
+        letters = set(addresses.translate(None, b"0123456789").split())
+        last_column = max(last_column, *letters, key=lambda name: (len(name), name))
+        columns = sum((letter - 64) * 26**i for i, letter in enumerate(last_column[::-1]))
+        rows = max(rows, int(addresses.rpartition(b" ")[2].lstrip(ascii_uppercase.encode())))
+        if rows * columns > MAX_SHEET_CELLS:
+            raise InputError(
+                f"{source} has a sheet that reaches {last_column.decode()}{rows}; the limit is "
+                f"{MAX_SHEET_CELLS:,} cells. Delete stray cells, or save the table as CSV."
+            )
