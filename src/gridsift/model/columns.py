@@ -54,44 +54,55 @@ def holds_numbers(cells: pd.Series) -> bool:
     )
 
 
-def learn_columns(frame: pd.DataFrame, nominal: Collection[str] = ()) -> list[Column]:
-    """Tell each column's kind: text, truth values, categories and those named are nominal."""
-    columns = []
-    for name, cells in frame.items():
-        if holds_numbers(cells) and str(name) not in nominal:
+def learn_columns(
+    frame: pd.DataFrame, nominal: Collection[str] = ()
+) -> tuple[list[Column], Floats]:
+    """Tell each column's kind, and code the frame.
+
+    Text, truth values, categories and the columns named in ``nominal`` are nominal.
+    """
+    columns, X = [], np.empty(frame.shape, order="F")
+    for j, (name, cells) in enumerate(frame.items()):
+        if str(name) not in nominal and holds_numbers(cells):
             columns.append(Column(str(name)))
+            X[:, j] = _numbers(cells, str(name))
         else:
-            values = {as_text(value) for value in _distinct(cells)[1]}
-            columns.append(Column(str(name), tuple(sorted(values))))
-    return columns
+            places, texts = _distinct(cells)
+            values = tuple(sorted(set(texts)))
+            columns.append(Column(str(name), values))
+            X[:, j] = _codes(places, texts, values)
+    return columns, X
 
 
 def encode(frame: pd.DataFrame, columns: Sequence[Column]) -> Floats:
     """Code a frame whose columns stand in the order of ``columns``."""
     X = np.empty(frame.shape, order="F")
     for j, (column, (_, cells)) in enumerate(zip(columns, frame.items(), strict=True)):
-        X[:, j] = _numbers(cells, column) if column.values is None else _codes(cells, column.values)
+        if column.values is None:
+            X[:, j] = _numbers(cells, column.name)
+        else:
+            X[:, j] = _codes(*_distinct(cells), column.values)
     return X
 
 
-def _numbers(cells: pd.Series, column: Column) -> Floats:
+def _numbers(cells: pd.Series, name: str) -> Floats:
     try:
         numbers: Floats = cells.to_numpy(dtype=np.float64, na_value=np.nan)
     except (TypeError, ValueError) as error:
-        raise InputError(f"Column '{column.name}' must hold numbers: {error}.") from None
+        raise InputError(f"Column '{name}' must hold numbers: {error}.") from None
     if np.isinf(numbers).any():
-        raise InputError(f"Column '{column.name}' holds infinity. Correct or empty those cells.")
+        raise InputError(f"Column '{name}' holds infinity. Correct or empty those cells.")
     return numbers
 
 
-def _codes(cells: pd.Series, values: Sequence[str]) -> Floats:
+def _distinct(cells: pd.Series) -> tuple[Ints, list[str]]:
+    """Each cell's place among the distinct values, or -1 if it is missing; and those values."""
+    if cells.dtype == object and pd.api.types.infer_dtype(cells) != "string":
+        cells = cells.map(as_text, na_action="ignore")  # some objects have no hash
+    places, distinct = cells.array.factorize()
+    return places, [as_text(value) for value in distinct.tolist()]
+
+
+def _codes(places: Ints, texts: Sequence[str], values: Sequence[str]) -> Floats:
     code_of = {value: code for code, value in enumerate(values)}
-    places, distinct = _distinct(cells)
-    codes = [code_of.get(as_text(value), np.nan) for value in distinct]
-    return np.array([*codes, np.nan])[places]  # a missing cell's place is -1
-
-
-def _distinct(cells: pd.Series) -> tuple[Ints, pd.Index]:
-    if cells.dtype == object:  # such a column may hold anything, even what has no hash
-        cells = cells.map(as_text, na_action="ignore")
-    return pd.factorize(cells)
+    return np.array([*(code_of.get(text, np.nan) for text in texts), np.nan])[places]

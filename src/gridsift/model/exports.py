@@ -104,7 +104,9 @@ def as_python(rules: RuleBase) -> str:
     lines = []
     for j, column in enumerate(rules.columns):
         cell = f"row[{column.name!r}]"
-        value = f"None if {cell} is None else _text({cell})" if column.nominal else f"_number({cell})"
+        value = (
+            f"None if {cell} is None else _text({cell})" if column.nominal else f"_number({cell})"
+        )
         lines.append(f"x{j} = {value}")
     for rule in rules:
         lines.append(f"if {wording.all_of(rule.conditions)}:")

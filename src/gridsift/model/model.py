@@ -108,7 +108,9 @@ class Model(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tru
                 _append(notes, remark.rows, remark.notes(lang))
                 findings += [remark.finding] if remark.finding else []
         withheld = probability < threshold
-        why = Text(f"probability below the threshold of {threshold:g}", f"概率低于阈值 {threshold:g}")
+        why = Text(
+            f"probability below the threshold of {threshold:g}", f"概率低于阈值 {threshold:g}"
+        )
         _append(notes, withheld, why.say(lang))
 
         labels = np.array([*self.classes, None], dtype=object)[np.where(withheld, -1, best)]

@@ -17,11 +17,14 @@ _ALL_DIGITS = 17
 def shortest_between(low: float, high: float, near: float) -> float:
     """A number of the fewest digits with ``low <= number < high``: ``near`` rounded, if it can be."""
     top = high - 1e-6 * (high - low)  # a value that is `high` but for rounding must stay above
-    coarsest = -math.floor(math.log10(max(abs(low), abs(high)))) - 1
+    if low <= 0 < top:
+        return 0.0
+    # On a grid wider than the gap, at most one number fits, so no coarser one need be tried.
+    coarsest = -math.floor(math.log10(high - low)) - 1
     for decimals in range(coarsest, coarsest + _ALL_DIGITS):
         for number in round(near, decimals), round((low + top) / 2, decimals):
             if low <= number < top:
-                return number + 0.0  # never -0
+                return number
     return low
 
 

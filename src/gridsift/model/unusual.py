@@ -56,7 +56,9 @@ class Remark:
         return [f"{note} '{cell}'" for cell in self.cells] or note
 
 
-def remarks(column: Column, seen: Range | None, cells: pd.Series, coded: Floats) -> Iterator[Remark]:
+def remarks(
+    column: Column, seen: Range | None, cells: pd.Series, coded: Floats
+) -> Iterator[Remark]:
     name, missing = column.name, cells.isna().to_numpy()
     if missing.any():
         yield Remark(missing, Text(f"{name} is missing", f"{name} 缺失"))

@@ -41,10 +41,10 @@ class TableEstimator(BaseEstimator):
             self._validate_params()
         labels = column_or_1d(y, warn=True)
         check_consistent_length(frame, labels)
-        if pd.isna(labels).any():
-            raise InputError("y contains NaN: leave out the rows that have no class.")
-        check_classification_targets(labels)
         codes, self.classes_ = pd.factorize(labels, sort=True)
+        if (codes < 0).any():
+            raise InputError("y contains NaN: leave out the rows that have no class.")
+        check_classification_targets(self.classes_[:2] if labels.dtype == object else labels)
 
         row_weights = _checked_weights(sample_weight, len(labels))
         class_weights = np.ones(len(self.classes_))
@@ -59,10 +59,8 @@ class TableEstimator(BaseEstimator):
 
         names = self._column_names()
         nominal = {names[j] for j in self._positions(self.nominal)}
-        self.columns_ = learn_columns(frame.set_axis(names, axis=1), nominal)
-        data = Dataset.unweighted(
-            encode(frame, self.columns_), codes, self.columns_, len(self.classes_)
-        )
+        self.columns_, coded = learn_columns(frame.set_axis(names, axis=1), nominal)
+        data = Dataset.unweighted(coded, codes, self.columns_, len(self.classes_))
         data = replace(data, row_weights=row_weights, class_weights=class_weights)
         return data.balanced() if class_weight == "balanced" else data
 

@@ -33,7 +33,7 @@ class GrownTree:
         z = np.nan if confidence is None else NormalDist().inv_cdf(1 - confidence)
         pruning.prune(
             _by_column(data), data.n_values, data.y, data.weights, shape, counts,
-            float(confidence or 0), z,
+            float(confidence or 0), z, not np.isnan(data.X).any(),
         )  # fmt: skip
         tree = _as_tree(data, shape, counts)
         return tree if self.max_leaves is None else cap_leaves(tree, self.max_leaves)

@@ -41,9 +41,9 @@ def grow(
     count in the average gain that a test must reach.
     """
     n_columns, n_rows = columns.shape
-    table = np.zeros(n_rows + 1)
+    whole_table = np.zeros(n_rows + 1)
     for n in range(2, n_rows + 1):
-        table[n] = n * math.log2(n)
+        whole_table[n] = n * math.log2(n)
     weight_of, branch_of = np.empty(n_rows), np.empty(n_rows, np.intp)
     counts, work = np.empty(n_classes), np.empty((3, n_classes))
     tests = np.empty((n_columns, 4))  # gain, split information, and the values around the cut
@@ -57,7 +57,7 @@ def grow(
     while pending:
         node, depth, block, block_weights, start, end = pending.pop()
         rows = block[0, start:end]
-        total = size = heaviest = 0.0
+        total = size = heaviest = fractions = 0.0
         counts.fill(0.0)
         for i in range(len(rows)):
             row = rows[i]
@@ -65,10 +65,12 @@ def grow(
             counts[y[row]] += weight
             heaviest = max(heaviest, counts[y[row]])
             total += weight
+            fractions += weight - math.floor(weight)
             size += row_weights[row]
         if depth >= max_depth or total < 2 * min_rows - TINY or total - heaviest < TINY:
             continue
 
+        table = whole_table[: 0 if fractions or total > n_rows else n_rows + 1]
         for j in range(n_columns):
             tests[j, 0] = -1.0
             if n_values[j] == 0:
@@ -103,11 +105,11 @@ def grow(
     return np.array(node_column), np.array(node_cut), np.array(node_child)
 
 
-@helper(forceinline=True)
+@helper(forceinline=True, _nrt=False)
 def _n_log_n(weight: float, table: Floats) -> float:
-    whole = np.uint64(weight + 0.5)
-    if np.int64(whole) == weight and whole < np.uint64(len(table)):
-        return table[whole]
+    """``table`` has the answer for every weight at this node, or is empty."""
+    if len(table):
+        return table[np.uint64(int(weight))]
     return weight * math.log2(weight) if weight > TINY else 0.0
 
 
@@ -151,17 +153,18 @@ def _score_numeric(
         class_sum += terms[k]
     before = _n_log_n(known, table) - class_sum
     best, best_place, best_weight, left_weight, n_cuts = before, -1, 0.0, 0.0, 0
-    for i in range(n_known - 1):
+    followers = ordered[1:n_known]
+    for i in range(len(followers)):
         row = ordered[i]
-        k = np.uint64(y[row])
-        left[k] += weight_of[row]
-        left_weight += weight_of[row]
+        k, weight = np.uint64(y[row]), weight_of[row]
+        left[k] = in_class = left[k] + weight
+        left_weight += weight
         if known - left_weight < least - TINY:
             break
-        term = _n_log_n(left[k], table) + _n_log_n(known_counts[k] - left[k], table)
+        term = _n_log_n(in_class, table) + _n_log_n(known_counts[k] - in_class, table)
         class_sum += term - terms[k]
         terms[k] = term
-        if left_weight >= least - TINY and values[row] < values[ordered[i + 1]]:
+        if left_weight >= least - TINY and values[row] < values[followers[i]]:
             n_cuts += 1
             after = _n_log_n(left_weight, table) + _n_log_n(known - left_weight, table) - class_sum
             if after < best - TINY * total:

@@ -27,15 +27,17 @@ def prune(
     counts: Floats,
     confidence: float,
     z: float,
+    complete: bool,
 ) -> None:
     """Fill ``counts``, drop tests that mend no training error, and prune unless ``z`` is NaN.
 
-    ``z`` is the normal quantile of ``1 - confidence``.
+    ``z`` is the normal quantile of ``1 - confidence``. ``complete`` says that no value is missing.
     """
     column, cut, child = shape
     all_rows = np.arange(len(y))
     root = np.intp(0)
-    _send(columns, n_values, y, shape, root, all_rows, weights, counts, confidence, z)
+    none = np.zeros_like(counts)
+    _send(columns, n_values, y, shape, root, all_rows, weights, none, counts, confidence, z)
     _collapse(n_values, shape, counts)
     if math.isnan(z):
         return
@@ -62,12 +64,20 @@ def prune(
             as_subtree += charges[c]
             if _total(counts[c]) >= _total(counts[heaviest]) - _TINY:
                 heaviest = c
-        raised = _send(columns, n_values, y, shape, heaviest, rows, parts, trial, confidence, z)
+        newcomers, before = (rows, parts), none
+        if complete:  # the child's own rows would go where they went, so its counts stand for them
+            newcomers, before = (
+                _others(columns, n_values, shape, node, heaviest, rows, parts),
+                counts,
+            )
+        raised = _send(
+            columns, n_values, y, shape, heaviest, *newcomers, before, trial, confidence, z
+        )
         if as_leaf <= min(as_subtree, raised) + _SLACK + _TINY:
             column[node], charges[node] = -1, as_leaf
         elif raised <= as_subtree + _SLACK + _TINY:
             column[node], cut[node], child[node] = column[heaviest], cut[heaviest], child[heaviest]
-            _send(columns, n_values, y, shape, node, rows, parts, counts, confidence, z)
+            _send(columns, n_values, y, shape, node, rows, parts, none, counts, confidence, z)
             pending.append((node, False, rows, parts))
         else:
             charges[node] = as_subtree
@@ -130,28 +140,48 @@ def _send(
     top: int,
     rows: Ints,
     parts: Floats,
+    before: Floats,
     counts: Floats,
     confidence: float,
     z: float,
 ) -> float:
-    """Send rows down from ``top``, write the ``counts`` below it, and return its leaves' charge."""
+    """Send rows down from ``top``, add them to ``before`` in ``counts``, and charge the leaves."""
     column, _, child = shape
     charge = 0.0
     pending = [(top, rows, parts)]
     while pending:
         node, rows, parts = pending.pop()
         here = counts[node]
-        here.fill(0.0)
+        for k in range(len(here)):
+            here[k] = before[node, k]
         for i in range(len(rows)):
             here[y[rows[i]]] += parts[i]
         if column[node] < 0:
             charge += _charge(here, confidence, z)
+            continue
+        if len(rows) == 0:
+            for b in range(n_values[column[node]] or 2):
+                pending.append((child[node] + b, rows, parts))
             continue
         rows, parts, bounds = _divide(columns, n_values, shape, node, rows, parts)
         for b in range(len(bounds) - 1):
             start, end = bounds[b], bounds[b + 1]
             pending.append((child[node] + b, rows[start:end], parts[start:end]))
     return charge
+
+
+@helper()
+def _others(
+    columns: Floats, n_values: Ints, shape: Shape, node: int, child: int, rows: Ints, parts: Floats
+) -> tuple[Ints, Floats]:
+    """The rows of a node that do not go to this child, with their weights."""
+    j, cut, branch = shape[0][node], shape[1][node], child - shape[2][node]
+    values, nominal = columns[j], n_values[j] > 0
+    new_rows, new_parts, n = np.empty_like(rows), np.empty_like(parts), 0
+    for i in range(len(rows)):
+        new_rows[n], new_parts[n] = rows[i], parts[i]
+        n += (int(values[rows[i]]) if nominal else values[rows[i]] > cut) != branch
+    return new_rows[:n], new_parts[:n]
 
 
 @helper()
@@ -165,7 +195,9 @@ def _divide(
     places, shares = np.zeros(n_branches + 1, np.intp), np.zeros(n_branches + 1)
     for i in range(len(rows)):
         value = values[rows[i]]
-        branches[i] = b = n_branches if math.isnan(value) else int(value) if nominal else value > cut
+        branches[i] = b = (
+            n_branches if math.isnan(value) else int(value) if nominal else value > cut
+        )
         places[b] += 1
         shares[b] += parts[i]
 
