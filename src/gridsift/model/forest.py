@@ -68,7 +68,7 @@ class Bins(NamedTuple):
     slots: Words
 
 
-def to_bins(X: Floats, cuts: Sequence[Sequence[float]], n_values: Sequence[int]) -> Bins:
+def to_bins(X: Floats, cuts: Sequence[list[float] | Floats], n_values: Sequence[int]) -> Bins:
     """Put each cell of a coded table in its bin, or if its column is unordered, in its slot."""
     unordered = np.flatnonzero(n_values)
     sizes = np.array(n_values, dtype=np.intp)[unordered]

@@ -96,7 +96,7 @@ def _open_tree(nodes: Words, order: Bytes, bins: Bins, links: Words) -> None:
             bins.codes[column, row] = order[bins.slots[k, row]]
 
 
-@helper(_nrt=False)
+@helper(_nrt=False, inline="always")
 def _next_block(wanted: Flags, row: int, walkers: _Walkers) -> tuple[int, int]:
     """Put the next wanted rows at the root. Return their number, and the row to go on from."""
     count = 0
@@ -123,7 +123,7 @@ def _vote(
     for tree in range(len(trees.orders)):
         nodes = trees.nodes[trees.starts[tree] : trees.starts[tree + 1]]
         _open_tree(nodes, trees.orders[tree], bins, links)
-        start = np.intp(0)
+        start = 0
         while start < len(votes):
             count, start = _next_block(voting[tree % len(voting)], start, walkers)
             n_active = count * (nodes[0] & 3 == SPLIT)
@@ -232,7 +232,7 @@ def _permute(
             continue
         donors = trial.donors[starts[tree] :]
         for layer in range(len(trial.sets)):
-            sets, start = trial.sets[layer], np.intp(0)
+            sets, start = trial.sets[layer], 0
             while start < len(trial.y):
                 count, start = _next_block(judging[tree], start, walkers)
                 n_strays = _walk_beside_donors(nodes, links, bins.codes, donors, sets, count, work)

@@ -7,8 +7,8 @@ Indices are unsigned where it counts, which spares numba's test for negative one
 from typing import Any, NamedTuple
 
 import numpy as np
-from numba import types
-from numba.extending import intrinsic
+from llvmlite import ir
+from numba import extending, types
 from numpy import uint64 as u64
 from numpy.typing import NDArray
 
@@ -18,6 +18,8 @@ from gridsift.model.forest import LEAF, MISSING, MIX, SPLIT, WHOLE, Bins, Bytes,
 from gridsift.model.forest_walk import Flags
 
 Seeds = NDArray[np.uint64]
+
+intrinsic: Any = extending.intrinsic
 
 _DEPTH = 40  # the smaller child grows first, so that at most log2(rows) nodes wait
 
@@ -108,8 +110,6 @@ def _take_flags(_: Any, flags: Any, start: Any) -> Any:
     """Clear 64 bytes, and return a word with a bit for each that was set."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        from llvmlite import ir
-
         vector = ir.VectorType(ir.IntType(8), 64)
         data = context.make_array(signature.args[0])(context, builder, arguments[0]).data
         place = builder.bitcast(builder.gep(data, [arguments[1]]), vector.as_pointer())
@@ -232,7 +232,7 @@ def _fill_histogram(codes: Bytes, y: Words, rows: Words, work: _Work) -> int:
 def _best_cut(
     work: _Work, first: int, count: int, n_present: int, total: float, keep: int
 ) -> tuple[float, int]:
-    """Find the best cut among ``count`` listed bins, and clear the histogram unless told to keep it.
+    """Find the best cut among the listed bins, and clear the histogram unless told to keep it.
 
     Returns its purity, the sum over both children of squared class weights over the child's weight,
     and the number of bins before it.
@@ -327,10 +327,11 @@ def _grow_tree(
 ) -> None:
     waiting, waiting_totals = work.waiting, work.waiting_totals
     waiting[0, 0], waiting[0, 1], waiting[0, 2], waiting[0, 3] = 0, 0, 0, count
-    top, n_nodes = 0, np.intp(1)
+    top = 0
+    n_nodes: Any = np.intp(1)  # as a literal, it would compile each helper twice
     while top >= 0:
         node, side, start, end = waiting[top, 0], waiting[top, 1], waiting[top, 2], waiting[top, 3]
-        n_present = np.intp(0)
+        n_present: Any = np.intp(0)
         for label in range(len(work.totals)):
             work.present[n_present], work.totals[n_present] = label, waiting_totals[top, label]
             n_present += waiting_totals[top, label] > 0

@@ -64,7 +64,8 @@ class Losses:
     @classmethod
     def of(cls, trees: Trees, bins: Bins, out_of_bag: Flags, trial: Trial, starts: Ints) -> Self:
         by_part, by_tree = count_losses(trees, bins, out_of_bag, trial, starts)
-        judged = np.bincount(trial.parts, trial.weights * out_of_bag.sum(axis=0), trial.n_parts)
+        answers = trial.weights * out_of_bag.sum(axis=0, dtype=np.uint8)
+        judged = np.bincount(trial.parts, answers, trial.n_parts).astype(np.float64)
         sizes = np.einsum("tr,r->t", out_of_bag, trial.weights)
         shares = by_tree[sizes > 0] / sizes[sizes > 0, None]
         return cls(by_part, judged, np.array([(shares**power).sum(axis=0) for power in range(3)]))

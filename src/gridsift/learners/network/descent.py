@@ -1,0 +1,192 @@
+"""One pass of mini-batch Adam over the rows, in float32.
+
+A layer's weights are outputs x (inputs + 1): the last input is always 1, and carries the bias.
+Signals are units x batch, so that every loop runs along the batch. All layers share flat arrays,
+since a list of arrays would compile once for each depth.
+"""
+
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+from numpy import float32 as f32
+from numpy.typing import NDArray
+
+from gridsift.common.compiled import REORDER, helper, kernel
+from gridsift.model.columns import Floats, Ints
+
+Singles = NDArray[np.float32]
+
+_MOMENTUM, _MEMORY, _AVERAGING = 0.9, 0.999, 0.98
+_TINY = f32(1e-15)  # what is smaller becomes 0, before it reaches the slow subnormal numbers
+
+
+class Rows(NamedTuple):
+    """``inputs`` (rows, columns + 1) ends with a column of ones; ``weights`` have a mean of 1."""
+
+    inputs: Singles
+    y: Ints
+    weights: Singles
+
+
+class _Net(NamedTuple):
+    widths: Ints  # the inputs, then each layer's outputs
+    starts: Ints  # where each layer begins in the weights
+    batch: Singles  # (batch, inputs + 1)
+    signals: Singles  # (layers, widest + 1, batch) each layer's outputs
+    errors: Singles  # the loss's slope in those
+    scratch: Singles  # (2, batch)
+    gradient: Singles
+    moments: Singles  # (2, weights)
+
+
+class Descent:
+    """A network in training. What it gives out is a running average of its recent weights."""
+
+    def __init__(self, widths: Sequence[int], batch_size: int, random: np.random.Generator) -> None:
+        layers = []
+        for n_in, n_out in pairwise(widths):
+            bound = np.sqrt(6 / (n_in + n_out))  # Glorot's start
+            layers.append(random.uniform(-bound, bound, n_out * (n_in + 1)))
+        self.weights = np.concatenate(layers).astype(f32)
+        self.average = self.weights.copy()
+        self.steps = 0
+        signals = np.ones((len(layers), max(widths[1:]) + 1, batch_size), f32)
+        self._net = _Net(
+            widths=np.array(widths, dtype=np.intp),
+            starts=np.cumsum([0, *map(len, layers)]),
+            batch=np.zeros((batch_size, widths[0] + 1), f32),
+            signals=signals,
+            errors=np.zeros_like(signals),
+            scratch=np.zeros((2, batch_size), f32),
+            gradient=np.zeros_like(self.weights),
+            moments=np.zeros((2, len(self.weights)), f32),
+        )
+
+    def learn(self, rows: Rows, order: Ints, rate: float, decay: float) -> float:
+        """Take a step for each batch of these rows, and return their mean loss on the way."""
+        loss = _pass(rows, order, self._net, self.weights, self.average, self.steps, rate, decay)
+        self.steps += -(-len(order) // len(self._net.batch))
+        return loss
+
+    def loss(self, rows: Rows, order: Ints) -> float:
+        """The mean loss of the averaged weights on these rows."""
+        return _pass(rows, order, self._net, self.average, self.average, 0, 0.0, 0.0)
+
+    def layers(self) -> list[Floats]:
+        """A copy of the averaged weights, layer by layer."""
+        flat = np.split(self.average.astype(np.float64), self._net.starts[1:-1])
+        return [part.reshape(n, -1) for part, n in zip(flat, self._net.widths[1:], strict=True)]
+
+
+@helper(fastmath=REORDER, forceinline=True)
+def _exp(x: np.float32) -> np.float32:
+    """For x up to 0. Unlike the library's, this runs on many numbers at once."""
+    x = (x if x > f32(-30) else f32(-30)) * f32(1 / 64)
+    power = f32(1) + x * (f32(1) + x * (f32(1 / 2) + x * (f32(1 / 6) + x * f32(1 / 24))))
+    for _ in range(6):
+        power *= power
+    return power
+
+
+@helper(fastmath=REORDER)
+def _score(rows: Rows, chosen: Ints, outputs: Singles, errors: Singles, scratch: Singles) -> float:
+    """Return a batch's summed log-loss, and set its slope in the outputs."""
+    n_classes, size = outputs.shape
+    top, total = scratch[0], scratch[1]
+    for i in range(size):
+        top[i], total[i] = outputs[0, i], 0
+    for k in range(n_classes):
+        for i in range(size):
+            top[i] = outputs[k, i] if outputs[k, i] > top[i] else top[i]
+    for k in range(n_classes):
+        for i in range(size):
+            errors[k, i] = _exp(outputs[k, i] - top[i])
+            total[i] += errors[k, i]
+    loss = 0.0
+    for i in range(len(chosen)):
+        label, weight = rows.y[chosen[i]], rows.weights[chosen[i]]
+        loss += weight * (np.log(total[i]) + top[i] - outputs[label, i])
+        errors[label, i] -= total[i]
+        total[i] = weight / (total[i] * f32(size))
+    for k in range(n_classes):
+        for i in range(size):
+            errors[k, i] *= total[i] if i < len(chosen) else f32(0)
+    return loss
+
+
+@helper(fastmath=REORDER)
+def _step(
+    net: _Net, weights: Singles, average: Singles, step: int, rate: float, decay: float
+) -> None:
+    gradient, means, squares = net.gradient, net.moments[0], net.moments[1]
+    size = f32(rate * np.sqrt(1 - _MEMORY ** float(step)) / (1 - _MOMENTUM ** float(step)))
+    blend = f32((1 - _AVERAGING) / (1 - _AVERAGING ** float(step)))
+    for i in range(len(weights)):
+        slope = gradient[i] + f32(decay) * weights[i]
+        mean = means[i] + f32(1 - _MOMENTUM) * (slope - means[i])
+        square = squares[i] + f32(1 - _MEMORY) * (slope * slope + _TINY - squares[i])
+        weight = weights[i] - size * mean / np.sqrt(square)
+        blended = average[i] + blend * (weight - average[i])
+        squares[i] = square
+        means[i] = mean if abs(mean) > _TINY else f32(0)
+        weights[i] = weight if abs(weight) > _TINY else f32(0)
+        average[i] = blended if abs(blended) > _TINY else f32(0)
+
+
+@helper()
+def _layer(flat: Singles, net: _Net, depth: int) -> Singles:
+    part = flat[net.starts[depth] : net.starts[depth + 1]]
+    return part.reshape((net.widths[depth + 1], net.widths[depth] + 1))
+
+
+@kernel(fastmath=REORDER)
+def _pass(
+    rows: Rows,
+    order: Ints,
+    net: _Net,
+    weights: Singles,
+    average: Singles,
+    step: int,
+    rate: float,
+    decay: float,
+) -> float:
+    """Return the rows' mean loss, and learn from them unless the rate is 0."""
+    widths, batch, signals, errors = net.widths, net.batch, net.signals, net.errors
+    size, last = len(batch), len(widths) - 2
+    loss = weight = 0.0
+    for start in range(0, len(order), size):
+        chosen = order[start : start + size]
+        for i in range(len(chosen)):
+            row = np.uint64(chosen[i])
+            weight += rows.weights[row]
+            for j in range(batch.shape[1]):
+                batch[i, j] = rows.inputs[row, j]
+
+        np.dot(_layer(weights, net, np.intp(0)), batch.T, signals[0][: widths[1]])
+        for depth in range(1, last + 1):
+            below = signals[depth - 1][: widths[depth] + 1]
+            for unit in range(widths[depth]):
+                for i in range(size):
+                    below[unit, i] = below[unit, i] if below[unit, i] > 0 else f32(0)
+            np.dot(_layer(weights, net, depth), below, signals[depth][: widths[depth + 1]])
+        loss += _score(rows, chosen, signals[last][: widths[-1]], errors[last], net.scratch)
+        if rate == 0:
+            continue
+
+        for depth in range(last, 0, -1):
+            error, below = (
+                errors[depth][: widths[depth + 1]],
+                signals[depth - 1][: widths[depth] + 1],
+            )
+            back = errors[depth - 1][: widths[depth] + 1]
+            np.dot(error, below.T, _layer(net.gradient, net, depth))
+            np.dot(_layer(weights, net, depth).T, error, back)
+            for unit in range(widths[depth]):
+                for i in range(size):
+                    back[unit, i] *= f32(below[unit, i] > 0)
+        np.dot(errors[0][: widths[1]], batch, _layer(net.gradient, net, np.intp(0)))
+        step += 1
+        _step(net, weights, average, step, rate, decay)
+    return loss / weight

@@ -1,0 +1,140 @@
+"""Training a network on scaled columns or their principal components, and knowing when to stop."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from gridsift.common.errors import InputError
+from gridsift.common.parallel import single_threaded_blas
+from gridsift.learners.network.descent import Descent, Rows
+from gridsift.model.columns import Floats, Ints
+from gridsift.model.network import Layer, Network
+from gridsift.model.scaling import Method
+from gridsift.prepare.dataset import Dataset
+from gridsift.prepare.pca import Components, fit_pca
+from gridsift.prepare.scaling import fit_scaler
+
+MAX_EPOCHS = 500
+
+_PRIOR = 0.5  # the penalty on squared weights, against the summed loss of all rows
+_BATCH = 200
+_HELD_OUT = 0.1
+_FEWEST_HELD, _MOST_HELD = 100, 20_000
+_PATIENCE_STEPS, _PATIENCE_EPOCHS = 600, 3
+_PROGRESS = 1e-3  # a loss must fall by this share of itself to count as better
+
+
+@dataclass(frozen=True)
+class Trained:
+    """A trained network and how it got there.
+
+    Attributes
+    ----------
+    network : with any components folded into its first layer.
+    components : the principal components that it was trained on, if any.
+    loss_curve : the training rows' mean log-loss in each epoch.
+    validation_curve : the held-out rows' after each epoch; empty if none were held out.
+    epochs : the epoch whose weights were kept.
+    converged : whether the loss stopped falling before ``max_epochs``.
+    """
+
+    network: Network
+    components: Components | None
+    loss_curve: list[float]
+    validation_curve: list[float]
+    epochs: int
+    converged: bool
+
+
+def fit_network(
+    data: Dataset,
+    *,
+    scale: Method = "standard",
+    pca: int | float | None = None,
+    hidden: Sequence[int] = (32,),
+    learning_rate: float = 0.005,
+    max_epochs: int = MAX_EPOCHS,
+    seed: int = 0,
+    units: Ints | None = None,
+    early_stopping: bool = True,
+) -> Trained:
+    """Train a network of ReLU layers with Adam.
+
+    Parameters
+    ----------
+    pca : a count of principal components or a share of variance, to train on those.
+    hidden : the width of each hidden layer.
+    units : (rows,) rows with the same number are held out together.
+    early_stopping : whether to stop once the loss no longer falls: that of a held-out tenth of the
+        rows or, where those would be too few to judge by, that of the training rows.
+    """
+    with single_threaded_blas():
+        scaler = fit_scaler(data.X, data.columns, scale, data.row_weights)
+        Z, components = scaler.apply(data.X), None
+        if pca is not None:
+            components = fit_pca(Z, pca, data.row_weights, resistant=scale == "robust")
+            gains = _gains(components)
+            Z = components.apply(Z) * gains
+        inputs = np.ones((len(Z), Z.shape[1] + 1), dtype=np.float32)
+        inputs[:, :-1] = Z.clip(-1e9, 1e9, out=Z)
+        del Z
+        weights = data.weights
+        rows = Rows(inputs, np.array(data.y, np.intp), (weights / weights.mean()).astype("f4"))
+
+        random = np.random.default_rng(seed)
+        held = _held_out(data.y, units, random) if early_stopping else np.empty(0, dtype=np.intp)
+        training = np.delete(np.arange(len(inputs)), held)
+        n_batches = max(-(-len(training) // _BATCH), min(len(training) // 16, 4))
+        widths = [inputs.shape[1] - 1, *hidden, data.n_classes]
+        descent = Descent(widths, -(-len(training) // n_batches), random)
+        patience = max(_PATIENCE_EPOCHS, min(_PATIENCE_STEPS // n_batches, 50))
+
+        losses: list[float] = []
+        held_losses: list[float] = []
+        best, kept, layers = np.inf, 0, []
+        for epoch in range(1, max_epochs + 1):
+            random.shuffle(training)
+            losses.append(descent.learn(rows, training, learning_rate, _PRIOR / len(training)))
+            if len(held):
+                held_losses.append(descent.loss(rows, held))
+            loss = (held_losses or losses)[-1]
+            if not np.isfinite(loss):
+                raise InputError(f"Training diverged. Lower the learning rate, {learning_rate:g}.")
+            if loss < best * (1 - _PROGRESS) - 1e-5 or not early_stopping:
+                best, kept, layers = loss, epoch, descent.layers()
+            elif epoch - kept >= patience:
+                break
+
+    stored = [(layer[:, :-1], layer[:, -1]) for layer in layers]
+    if components:
+        first = (stored[0][0] * gains) @ components.loadings
+        stored[0] = first, stored[0][1] - first @ components.mean
+    network = Network(scaler, [Layer.of(*layer) for layer in stored])
+    return Trained(network, components, losses, held_losses, kept, len(losses) - kept >= patience)
+
+
+def _gains(components: Components) -> Floats:
+    """Bring the components halfway to an equal spread.
+
+    Small ones may carry the classes, and would be slow to learn from; but many are only noise.
+    """
+    variances = components.variances[: components.n_components]
+    return np.where(variances > 0, variances * variances.mean(), np.inf) ** -0.25
+
+
+def _held_out(y: Ints, units: Ints | None, random: np.random.Generator) -> Ints:
+    """Choose rows to judge by: whole units, a like share of each class, and never its only ones."""
+    numbers = np.arange(len(y)) if units is None else np.unique(units, return_inverse=True)[1]
+    n_units = numbers.max() + 1
+    rarity = np.argsort(np.argsort(np.bincount(y), kind="stable"))[y]
+    rarest = np.full(n_units, rarity.max())  # a unit counts as its rarest class
+    np.minimum.at(rarest, numbers, rarity)
+    share = min(_HELD_OUT, _MOST_HELD / len(y))
+    chosen = np.zeros(n_units, dtype=np.bool_)
+    for label in range(rarity.max() + 1):
+        members = np.flatnonzero(rarest == label)
+        chosen[random.choice(members, round(share * len(members)), replace=False)] = True
+    held = np.flatnonzero(chosen[numbers])
+    enough = _FEWEST_HELD <= len(held) <= 3 * _HELD_OUT * len(y) and chosen.sum() >= 5
+    return held if enough else held[:0]
