@@ -1,0 +1,55 @@
+"""``gridsift transform``."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from gridsift.cli.console import Console
+from gridsift.cli.options import overwrite_option, table_options, talks
+from gridsift.cli.scaling_options import scaling_options
+
+
+@click.command(epilog="Example: gridsift transform train.csv --pca 3 --apply new.csv --out pcs.csv")
+@click.argument("table", type=click.Path(path_type=Path))
+@click.option("--target", metavar="COL", help="The classes, copied unchanged.  [default: the last]")
+@click.option("--no-target", is_flag=True, help="The table has no column of classes.")
+@click.option("--ignore", metavar="COL", multiple=True, help="Copy this column unchanged too.")
+@click.option("--nominal", metavar="COL", multiple=True, help="Read this column as labels.")
+@scaling_options
+@click.option(
+    "--apply",
+    type=click.Path(path_type=Path),
+    metavar="OTHER",
+    help="Transform this table instead, with what was fitted on TABLE.",
+)
+@click.option(
+    "--out",
+    type=click.Path(path_type=Path),
+    metavar="FILE",
+    help="The CSV file to write.  [default: standard output]",
+)
+@overwrite_option
+@table_options
+@talks
+def transform(
+    table: Path, out: Path | None, overwrite: bool, console: Console, **choices: Any
+) -> None:
+    """Scale a table's columns, and reduce them to principal components."""
+    from gridsift.api.transformation import transform_file
+    from gridsift.files.csv_output import write_csv
+    from gridsift.files.output import check_destination, new_file
+
+    if choices["no_target"] and choices["target"]:
+        raise click.UsageError("Give --target or --no-target, not both.")
+    inputs = [table, *filter(None, [choices["apply"]])]
+    check_destination(out, overwrite=overwrite, inputs=inputs, folder=False)
+    result = transform_file(table, **choices)
+    for note in result.notes:
+        console.note(note)
+    console.findings(result.findings)
+    if out is None:
+        write_csv(result.frame, None)
+    else:
+        with new_file(out, overwrite=overwrite, inputs=inputs) as file:
+            write_csv(result.frame, file)
