@@ -1,0 +1,70 @@
+"""Filling the reports' templates, in either language and with escaping on."""
+
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import jinja2
+from markupsafe import Markup, escape
+
+import gridsift
+from gridsift.common.messages import Language, Text
+from gridsift.report import words
+from gridsift.report.colors import class_color
+
+_TEMPLATES = Path(__file__).parent / "templates"
+
+
+def render(template: str, lang: Language, /, **values: Any) -> str:
+    """Fill a template of ``templates/``. A `Text` among the values is said in ``lang``."""
+    return _environment(lang).get_template(template).render(values)
+
+
+def in_notebook(page: str) -> str:
+    """Wrap a whole page for ``_repr_html_``, so that it and the notebook leave each other alone."""
+    return (
+        f'<iframe srcdoc="{escape(page)}" sandbox="allow-scripts" title="gridsift" '
+        'style="width:100%;height:760px;border:1px solid #dfe4ea;background:#fff"></iframe>'
+    )
+
+
+@cache
+def _environment(lang: Language) -> jinja2.Environment:
+    def say(value: Any) -> Any:
+        return value.say(lang) if isinstance(value, Text) else value
+
+    def t(en: str, zh: str, /, **values: Any) -> str:
+        pattern = Text(en, zh).say(lang)
+        return pattern.format(**{k: say(v) for k, v in values.items()}) if values else pattern
+
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(_TEMPLATES, encoding="utf-8"),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        finalize=say,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.policies["json.dumps_kwargs"] = {
+        "ensure_ascii": False,
+        "allow_nan": False,
+        "separators": (",", ":"),
+        "default": lambda text: text.say(lang),
+    }
+    environment.globals.update(
+        lang=lang, t=t, asset=_asset, class_color=class_color, version=gridsift.__version__, zip=zip
+    )
+    environment.filters.update(
+        say=say,
+        percent=words.percent,
+        number=words.number,
+        count=words.count,
+        series=words.series,
+        whole=lambda n: f"{round(n):,}",
+    )
+    return environment
+
+
+def _asset(name: str) -> Markup:
+    """A style sheet or a script, as it is."""
+    return Markup((_TEMPLATES / name).read_text(encoding="utf-8"))

@@ -1,0 +1,36 @@
+"use strict";
+// What all reports share. Users' text enters the page only through `element`, as text.
+const gridsift = {
+  trees: {},
+  t: (en, zh) => (document.documentElement.lang === "en" ? en : zh),
+  data: (id) => JSON.parse(document.getElementById(id).textContent),
+  whole: (n) => Math.round(n).toLocaleString("en-US"),
+
+  percent(share) {
+    if (share === null) return "—";
+    if (share > 0 && share < 0.001) return "<0.1%";
+    return `${(share < 1 ? Math.min(100 * share, 99.9) : 100).toFixed(1)}%`;
+  },
+
+  element(tag, className, ...children) {
+    const element = document.createElement(tag);
+    if (className) element.className = className;
+    element.append(...children);
+    return element;
+  },
+
+  chip(name, color) {
+    const chip = gridsift.element("span", "chip", name);
+    chip.style.setProperty("--c", color);
+    return chip;
+  },
+};
+
+// In a notebook's frame, a plain link to "#id" would load the notebook itself.
+addEventListener("click", (event) => {
+  const link = event.target.closest('a[href^="#"]');
+  const target = link && document.getElementById(link.getAttribute("href").slice(1));
+  if (!target) return;
+  event.preventDefault();
+  target.scrollIntoView();
+});

@@ -1,0 +1,129 @@
+// The foldable tree. A branch is made when it is first shown, so a large tree opens at once.
+gridsift.drawTree = (id) => {
+  const { t, element, whole, percent } = gridsift;
+  const { nodes, open, classes, colors } = gridsift.data(`${id}-data`);
+  const frame = document.getElementById(id);
+  const canvas = frame.querySelector(".canvas");
+  const branches = new Map();
+
+  for (const [index, node] of Object.entries(nodes)) {
+    for (const child of node.children ?? []) nodes[child].parent = Number(index);
+  }
+
+  // A node that no row reached answers as its parent does.
+  const countsOf = (node) => (node.counts.length ? node.counts : countsOf(nodes[node.parent]));
+  const weightOf = (counts) => counts.reduce((sum, [, weight]) => sum + weight, 0);
+
+  function card(index) {
+    const node = nodes[index];
+    const counts = countsOf(node);
+    const total = weightOf(counts);
+    const [best, most] = counts.reduce((a, b) => (b[1] > a[1] ? b : a));
+    const shares = element("div", "shares");
+    for (const [k, weight] of node.counts) {
+      const part = shares.appendChild(element("i", ""));
+      part.style.cssText = `flex-grow:${(100 * weight) / total};background:${colors[k]}`;
+      part.title = `${classes[k]}: ${percent(weight / total)}`;
+    }
+    const rows = whole(node.rows);
+    const size = t(`${rows} row${rows === "1" ? "" : "s"}`, `${rows} 行`);
+    const card = element(
+      "div",
+      node.rule ? "node leaf" : "node",
+      element("div", "when", node.when || t("All rows", "全部数据")),
+      shares,
+      element(
+        "div",
+        "says",
+        gridsift.chip(classes[best], colors[best]),
+        element("span", "", node.counts.length ? percent(most / total) : ""),
+      ),
+    );
+    const foot = card.appendChild(element("div", "foot", element("span", "", size)));
+    if (node.rule) {
+      card.style.setProperty("--c", colors[best]);
+      foot.append(element("span", "", t(`rule ${node.rule}`, `规则 ${node.rule}`)));
+    } else {
+      const rules = t(`${whole(node.rules)} rules`, `${whole(node.rules)} 条规则`);
+      const button = foot.appendChild(element("button", "fold", rules));
+      button.type = "button";
+      button.disabled = !node.children;
+      button.setAttribute("aria-expanded", false);
+      button.onclick = () => toggle(index, card);
+    }
+    return card;
+  }
+
+  function branch(index) {
+    const made = element("div", "branch", card(index));
+    made.dataset.node = index;
+    branches.set(index, made);
+    return made;
+  }
+
+  const isOpen = (index) => branches.get(index).children.length > 1;
+
+  function setOpen(index, opened) {
+    const at = branches.get(index);
+    if (!nodes[index].children || opened === isOpen(index)) return;
+    at.querySelector(".fold").setAttribute("aria-expanded", opened);
+    if (!opened) return at.lastChild.remove();
+    const children = nodes[index].children.map((child) => branches.get(child) ?? branch(child));
+    at.append(element("div", "children", ...children));
+  }
+
+  // The card stays under the pointer, as far as its children can still be seen.
+  function toggle(index, card) {
+    const before = card.getBoundingClientRect().top;
+    setOpen(index, !isOpen(index));
+    canvas.scrollTop += card.getBoundingClientRect().top - before;
+    const hidden = card.getBoundingClientRect().right + 230 - canvas.getBoundingClientRect().right;
+    if (isOpen(index) && hidden > 0) canvas.scrollLeft += hidden;
+  }
+
+  function reset() {
+    branches.clear();
+    canvas.replaceChildren(branch(0));
+    for (const index of [0, ...open]) setOpen(index, true);
+  }
+
+  const pathTo = (index) => (index ? [...pathTo(nodes[index].parent), index] : [0]);
+
+  function center(index) {
+    const box = branches.get(index).firstChild.getBoundingClientRect();
+    const view = canvas.getBoundingClientRect();
+    canvas.scrollLeft += box.right + 24 - view.right;
+    canvas.scrollTop += (box.top + box.bottom - view.top - view.bottom) / 2;
+  }
+
+  // Unfold and mark the paths to these nodes, and no others.
+  function mark(ends) {
+    reset();
+    for (const path of ends.map(pathTo)) {
+      path.forEach((index, step) => {
+        branches.get(index).classList.add("marked");
+        if (step < path.length - 1) setOpen(index, true);
+      });
+    }
+    canvas.classList.toggle("marking", ends.length > 0);
+    if (ends.length) center(ends[0]);
+  }
+
+  function markRule(rule) {
+    mark(Object.keys(nodes).map(Number).filter((index) => nodes[index].rule === Number(rule)));
+  }
+
+  function unfold() {
+    for (const index of Object.keys(nodes)) setOpen(Number(index), true);
+    center(0);
+  }
+
+  for (const button of frame.querySelectorAll("[data-do]")) {
+    button.onclick = button.dataset.do === "unfold" ? unfold : () => mark([]);
+  }
+  addEventListener("beforeprint", () => {
+    canvas.style.setProperty("--fit", Math.min(1, 670 / canvas.firstChild.scrollWidth));
+  });
+  reset();
+  gridsift.trees[id] = { nodes, classes, colors, countsOf, weightOf, pathTo, mark, markRule };
+};
