@@ -94,7 +94,7 @@ class Forest(Struct, frozen=True, tag="forest", forbid_unknown_fields=True):
     ----------
     cuts : for each column, the rising values between its bins. A bin is closed on the right.
     n_values : for each column, its number of values if it is unordered, or else 0.
-    class_weights : (classes,) what a vote for each class counts.
+    vote_weights : (classes,) what a vote for each class counts.
     sizes : (trees,) each tree's number of nodes.
     nodes : the words of all trees, little-endian.
     orders : (trees, slots) as in `Trees`, row by row.
@@ -102,7 +102,7 @@ class Forest(Struct, frozen=True, tag="forest", forbid_unknown_fields=True):
 
     cuts: list[list[float]]
     n_values: list[int]
-    class_weights: list[float]
+    vote_weights: list[float]
     sizes: list[int]
     nodes: bytes
     orders: bytes
@@ -112,12 +112,12 @@ class Forest(Struct, frozen=True, tag="forest", forbid_unknown_fields=True):
         from gridsift.model.forest_walk import count_votes  # numba is slow to import
 
         trees = self.trees()
-        votes = np.empty((len(X), len(self.class_weights)))
+        votes = np.empty((len(X), len(self.vote_weights)))
         step = max(1024, _CELLS_AT_ONCE // max(X.shape[1], 32))
         for start in range(0, len(X), step):
             bins = to_bins(X[start : start + step], self.cuts, self.n_values)
             votes[start : start + step] = count_votes(trees, bins, votes.shape[1])
-        votes *= self.class_weights
+        votes *= self.vote_weights
         return votes / votes.sum(axis=1, keepdims=True)
 
     def trees(self) -> Trees:
@@ -132,7 +132,7 @@ class Forest(Struct, frozen=True, tag="forest", forbid_unknown_fields=True):
         for cuts in map(np.array, self.cuts):
             if len(cuts) >= MISSING or not np.isfinite(cuts).all() or (cuts[1:] <= cuts[:-1]).any():
                 raise ValueError(f"a column needs fewer than {MISSING} cuts, in rising order")
-        weights = self.class_weights
+        weights = self.vote_weights
         if len(weights) != n_classes or not all(1e-100 < weight < 1e100 for weight in weights):
             raise ValueError("the forest needs a positive weight for each class")
         if min(self.sizes, default=0) < 1 or 4 * sum(self.sizes) != len(self.nodes):

@@ -30,7 +30,7 @@ def rank_correlations(data: Dataset) -> Floats:
     correlations = _pearson(ranks)
 
     alike: dict[bytes, list[int]] = {}
-    for j in unordered:
+    for j in unordered.tolist():
         pattern = pd.factorize(data.X[:, j])[0]
         if pattern.max() > 0:
             alike.setdefault(pattern.tobytes(), []).append(j)

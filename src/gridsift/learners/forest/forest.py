@@ -16,6 +16,7 @@ from gridsift.model.forest import Bins, Forest, Trees
 from gridsift.model.forest_walk import Trial, count_votes
 
 _ROWS_IN_A_BATCH = 300_000
+_FEWEST_ROWS = 20  # a rarer class would spread its leaves over much of the table
 _HEAVIEST = 1 << 24  # the whole number that stands for the greatest weight
 
 
@@ -25,7 +26,7 @@ class Grown:
 
     Attributes
     ----------
-    votes : (rows, classes) the votes of the trees that never saw a row, times the class weights.
+    votes : (rows, classes) the votes of the trees that never saw a row, as the forest weighs them.
         All are 0 for a row that every tree saw.
     accuracy : the weighted share of right answers among the rows that have votes, or 0 if none has.
     impurity : (columns,) each column's share of the Gini impurity that splits removed.
@@ -63,11 +64,7 @@ def grow_forest(
     n_tried : the columns tried at each node; by default the square root of their number.
     """
     (n_columns, n_rows), weights = binned.bins.codes.shape, binned.weights
-    class_weights = _vote_weights(binned)
-    numbers = np.arange(n_rows) if units is None else np.unique(units, return_inverse=True)[1]
-    whole = np.ceil(weights * (_HEAVIEST / weights.max()) - 0.5).clip(1).astype(np.intp)
-    y, n_units = binned.y.astype(np.uint32), int(numbers.max()) + 1
-    sample = Sample(y, whole, class_weights, numbers.astype(np.uint32), n_units)
+    sample = _sample(binned, units)
 
     random = np.random.default_rng(seed)
     trial = None
@@ -78,7 +75,7 @@ def grow_forest(
     batches = [seeds[start : start + size] for start in range(0, n_trees, size)]
     task = partial(_grow_batch, binned.bins, sample, n_tried or isqrt(n_columns), trial, keep_trees)
 
-    votes, impurity = np.zeros((n_rows, len(class_weights))), np.zeros(n_columns)
+    votes, impurity = np.zeros((n_rows, len(binned.class_weights))), np.zeros(n_columns)
     losses, kept = None, []
     for more_votes, gains, more_losses, trees in run_tasks(task, batches, n_jobs):
         votes += more_votes
@@ -87,23 +84,39 @@ def grow_forest(
             losses = losses + more_losses if losses else more_losses
         if trees:
             kept.append(trees)
-    votes *= class_weights
+    votes *= sample.vote_weights
     judged = weights * votes.any(axis=1)
     measured = losses.importance() if losses else None
     return Grown(
         votes=votes,
-        accuracy=float(judged[votes.argmax(axis=1) == y].sum() / (judged.sum() or 1)),
+        accuracy=float(judged[votes.argmax(axis=1) == binned.y].sum() / (judged.sum() or 1)),
         impurity=impurity / (impurity.sum() or 1),
         importance=measured[:n_columns] if measured else None,
         group_importance=measured[n_columns:] if measured else None,
-        forest=_packed(binned, class_weights, kept) if keep_trees else None,
+        forest=_packed(binned, sample.vote_weights, kept) if keep_trees else None,
     )
 
 
-def _vote_weights(binned: Binned) -> Floats:
-    """Weights alone hardly move a tree whose leaves are pure, so its votes are weighted too."""
-    weights = binned.class_weights
-    return (weights / weights[binned.y].max()).clip(1e-50, 1.0)
+def _sample(binned: Binned, units: Ints | None) -> Sample:
+    """Weights alone hardly move a tree whose leaves are pure, so class weights act twice more.
+
+    A class's leaves tolerate other rows up to the extra weight of one of its own, which widens
+    them; and its votes count by the root of its weight. Either alone leaves rare classes missed.
+    """
+    y, weights = binned.y, binned.weights
+    scale = _HEAVIEST / weights.max()
+    sizes = np.bincount(y, minlength=len(binned.class_weights))
+    lightest, heaviest = (end(binned.class_weights[sizes > 0]) for end in (np.min, np.max))
+    extra = (binned.class_weights - lightest) * np.bincount(y, binned.row_weights, len(sizes))
+    numbers = np.arange(len(y)) if units is None else np.unique(units, return_inverse=True)[1]
+    return Sample(
+        y=y.astype(np.uint32),
+        weights=np.rint(weights * scale).clip(1).astype(np.intp),
+        vote_weights=np.sqrt(binned.class_weights / heaviest).clip(1e-50, 1),
+        tolerated=(extra * scale / sizes.clip(_FEWEST_ROWS)).astype(np.intp),
+        units=numbers.astype(np.uint32),
+        n_units=int(numbers.max()) + 1,
+    )
 
 
 def _grow_batch(
@@ -112,7 +125,7 @@ def _grow_batch(
     if len(bins.unordered) or not bins.codes.flags.writeable:
         bins = bins._replace(codes=bins.codes.copy())
     trees, out_of_bag, gains = grow_trees(bins, sample, n_tried, seeds)
-    votes = count_votes(trees, bins, len(sample.class_weights), out_of_bag)
+    votes = count_votes(trees, bins, len(sample.vote_weights), out_of_bag)
     gains = gains.clip(0)
     shares = gains / gains.sum(axis=1, keepdims=True).clip(1e-300)
     losses = None
@@ -122,11 +135,11 @@ def _grow_batch(
     return votes, shares.sum(axis=0), losses, trees if keep_trees else None
 
 
-def _packed(binned: Binned, class_weights: Floats, batches: list[Trees]) -> Forest:
+def _packed(binned: Binned, vote_weights: Floats, batches: list[Trees]) -> Forest:
     return Forest(
         cuts=[cuts.tolist() for cuts in binned.cuts],
         n_values=binned.n_values,
-        class_weights=class_weights.tolist(),
+        vote_weights=vote_weights.tolist(),
         sizes=[size for trees in batches for size in np.diff(trees.starts).tolist()],
         nodes=b"".join(trees.nodes.astype("<u4", copy=False).data for trees in batches),
         orders=b"".join(trees.orders.tobytes() for trees in batches),

@@ -4,6 +4,7 @@ Weights are whole numbers, so sums are exact and a class that has left a node we
 Indices are unsigned where it counts, which spares numba's test for negative ones.
 """
 
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -19,7 +20,7 @@ from gridsift.model.forest_walk import Flags
 
 Seeds = NDArray[np.uint64]
 
-intrinsic: Any = extending.intrinsic
+intrinsic: Callable[[Any], Any] = extending.intrinsic
 
 _DEPTH = 40  # the smaller child grows first, so that at most log2(rows) nodes wait
 
@@ -31,13 +32,15 @@ class Sample(NamedTuple):
     ----------
     y : (rows,) classes.
     weights : (rows,) positive whole numbers, with the class weights in them.
-    class_weights : (classes,) taken out again in a mixed leaf, since a forest weighs its votes.
+    vote_weights : (classes,) taken out of a mixed leaf's shares, since the forest puts them in.
+    tolerated : (classes,) a node that a class leads is a leaf if the others weigh no more.
     units : (rows,) numbers below ``n_units``. The rows of a unit are drawn together.
     """
 
     y: Words
     weights: Ints
-    class_weights: Floats
+    vote_weights: Floats
+    tolerated: Ints
     units: Words
     n_units: int
 
@@ -77,7 +80,7 @@ def grow_trees(
     gains : (trees, columns) the Gini impurity that each column's splits removed.
     """
     (n_columns, n_rows), n_trees = bins.codes.shape, len(seeds)
-    n_classes, n_slots = len(sample.class_weights), bins.firsts[-1]
+    n_classes, n_slots = len(sample.vote_weights), bins.firsts[-1]
     work = _Work(
         state=np.empty(1, np.uint64),
         draws=np.empty(sample.n_units, np.uint32),
@@ -307,13 +310,13 @@ def _partition(codes: Bytes, split: int, rows: Words, into: Words) -> int:
 
 
 @helper(_nrt=False, forceinline=True)
-def _make_leaf(node: int, n_nodes: int, n_present: int, class_weights: Floats, work: _Work) -> int:
+def _make_leaf(node: int, n_nodes: int, n_present: int, vote_weights: Floats, work: _Work) -> int:
     """Write a leaf, or a chain of mixes. Return the new number of nodes."""
     for k in range(n_present - 1):
         rest = 0.0
         for other in range(k, n_present):
-            rest += work.totals[other] / class_weights[work.present[other]]
-        share = work.totals[k] / class_weights[work.present[k]] / rest
+            rest += work.totals[other] / vote_weights[work.present[other]]
+        share = work.totals[k] / vote_weights[work.present[k]] / rest
         work.words[node], work.links[node] = int(share * WHOLE) << 2 | MIX, n_nodes
         work.words[n_nodes] = work.present[k] << 2 | LEAF
         node, n_nodes = n_nodes + 1, n_nodes + 2
@@ -332,14 +335,19 @@ def _grow_tree(
     while top >= 0:
         node, side, start, end = waiting[top, 0], waiting[top, 1], waiting[top, 2], waiting[top, 3]
         n_present: Any = np.intp(0)
+        total = most = tolerated = 0
         for label in range(len(work.totals)):
-            work.present[n_present], work.totals[n_present] = label, waiting_totals[top, label]
-            n_present += waiting_totals[top, label] > 0
+            weight = waiting_totals[top, label]
+            work.present[n_present], work.totals[n_present] = label, weight
+            n_present += weight > 0
+            total += weight
+            tolerated = sample.tolerated[label] if weight > most else tolerated
+            most = weight if weight > most else most
         rows, split, gain = work.rows[side][start:end], -1, 0.0
-        if n_present > 1:
+        if total - most > tolerated:
             split, gain = _best_split(codes, sample.y, rows, n_present, n_tried, work)
         if split < 0:
-            n_nodes = _make_leaf(node, n_nodes, n_present, sample.class_weights, work)
+            n_nodes = _make_leaf(node, n_nodes, n_present, sample.vote_weights, work)
             top -= 1
             continue
 

@@ -136,7 +136,7 @@ def _step(
 
 
 @helper()
-def _layer(flat: Singles, net: _Net, depth: int) -> Singles:
+def _layer(flat: Singles, net: _Net, depth: int | np.intp) -> Singles:
     part = flat[net.starts[depth] : net.starts[depth + 1]]
     return part.reshape((net.widths[depth + 1], net.widths[depth] + 1))
 
