@@ -3,6 +3,7 @@ from click.testing import CliRunner
 from hypothesis import settings
 
 from gridsift.cli.main import main
+from tests.browser import chromium, show  # noqa: F401
 
 settings.register_profile("seeded", derandomize=True, max_examples=30, deadline=None, database=None)
 settings.load_profile("seeded")

@@ -16,6 +16,7 @@ _HOMES = {
     "Model": "model.model",
     "MultivariateTreeClassifier": "learners.multivariate.estimator",
     "NetworkClassifier": "learners.network.estimator",
+    "Recording": "discharge.recording",
     "SequentialSelector": "selection.sequential.estimator",
     "Study": "api.study",
     "WiringRecognizer": "grid.recognizer",
@@ -26,6 +27,7 @@ _HOMES = {
     "read_recording": "discharge.readers",
     "read_table": "files.table",
     "run_study": "api.study",
+    "survey_pulses": "api.pulses",
 }
 __all__ = list(_HOMES)
 

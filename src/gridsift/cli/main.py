@@ -41,6 +41,10 @@ class Commands(click.Group):
         command: click.Command = getattr(import_module(f"gridsift.cli.{name}"), name)
         return command
 
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        ctx.meta["words"] = list(args)  # a report says how to repeat its command
+        return super().parse_args(ctx, args)
+
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)

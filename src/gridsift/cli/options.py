@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import wraps
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -31,6 +32,12 @@ table_options = options(
     click.option("--encoding", metavar="NAME", help="The table's encoding, such as gbk."),
     click.option("--sheet", metavar="NAME", help="The workbook's sheet to read."),
     click.option("--missing", metavar="WORD", multiple=True, help="A word for a missing value."),
+)
+out_file_option = click.option(
+    "--out",
+    type=click.Path(path_type=Path),
+    metavar="FILE",
+    help="The file to write.  [default: standard output]",
 )
 overwrite_option = click.option(
     "--overwrite", is_flag=True, help="Replace gridsift's own earlier results in --out."

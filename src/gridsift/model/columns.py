@@ -43,6 +43,8 @@ def as_frame(table: Any) -> pd.DataFrame:
 
 def as_text(value: object) -> str:
     """Spell a nominal value or a class, so that ``1`` and ``1.0`` are the same."""
+    if isinstance(value, bool | np.bool_):
+        return str(value).upper()  # as a spreadsheet does
     if isinstance(value, float | np.floating) and float(value).is_integer():
         return str(int(value))
     return str(value)
@@ -61,11 +63,13 @@ def learn_columns(
 
     Text, truth values, categories and the columns named in ``nominal`` are nominal.
     """
+    if _all_numeric(frame) and not nominal:
+        return [Column(str(name)) for name in frame.columns], _numbers(frame)
     columns, X = [], np.empty(frame.shape, order="F")
     for j, (name, cells) in enumerate(frame.items()):
         if str(name) not in nominal and holds_numbers(cells):
             columns.append(Column(str(name)))
-            X[:, j] = _numbers(cells, str(name))
+            X[:, j] = _numbers(cells)
         else:
             places, texts = _distinct(cells)
             values = tuple(sorted(set(texts)))
@@ -76,23 +80,32 @@ def learn_columns(
 
 def encode(frame: pd.DataFrame, columns: Sequence[Column]) -> Floats:
     """Code a frame whose columns stand in the order of ``columns``."""
+    if _all_numeric(frame) and not any(column.nominal for column in columns):
+        return _numbers(frame)
     X = np.empty(frame.shape, order="F")
     for j, (column, (_, cells)) in enumerate(zip(columns, frame.items(), strict=True)):
         if column.values is None:
-            X[:, j] = _numbers(cells, column.name)
+            X[:, j] = _numbers(cells)
         else:
             X[:, j] = _codes(*_distinct(cells), column.values)
     return X
 
 
-def _numbers(cells: pd.Series, name: str) -> Floats:
+def _all_numeric(frame: pd.DataFrame) -> bool:
+    """Whether a frame can be coded in one step, which matters when it is wide."""
+    return all(dtype.kind in "fiu" for dtype in set(frame.dtypes))
+
+
+def _numbers(cells: pd.DataFrame | pd.Series) -> Floats:
+    names = cells.columns if cells.ndim == 2 else pd.Index([cells.name])
     try:
-        numbers: Floats = cells.to_numpy(dtype=np.float64, na_value=np.nan)
+        X = np.array(cells.to_numpy(np.float64, na_value=np.nan), order="F")
     except (TypeError, ValueError) as error:
-        raise InputError(f"Column '{name}' must hold numbers: {error}.") from None
-    if np.isinf(numbers).any():
+        raise InputError(f"Column '{names[0]}' must hold numbers: {error}.") from None
+    if np.isinf(X).any():
+        name = names[np.isinf(X).any(axis=0).argmax()]
         raise InputError(f"Column '{name}' holds infinity. Correct or empty those cells.")
-    return numbers
+    return X
 
 
 def _distinct(cells: pd.Series) -> tuple[Ints, list[str]]:

@@ -88,6 +88,8 @@ def _number(value):
 
 
 def _text(value):
+    if type(value).__name__ in ("bool", "bool_"):
+        return str(value).upper()
     return str(int(value)) if isinstance(value, float) and value.is_integer() else str(value)
 
 
@@ -148,7 +150,7 @@ def as_c(rules: RuleBase) -> str:
 def _sql_literal(value: Label) -> str:
     if isinstance(value, int | float) and not isinstance(value, bool):
         return as_text(value)
-    return "'" + str(value).replace("'", "''") + "'"
+    return "'" + as_text(value).replace("'", "''") + "'"
 
 
 def _c_literal(text: str) -> str:

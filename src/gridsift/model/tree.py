@@ -101,6 +101,11 @@ class Tree(Struct, frozen=True, tag="tree", forbid_unknown_fields=True):
         return max(depths)
 
     @property
+    def n_terms(self) -> int:
+        """How long the tree is to read: the columns in all its tests, once for each extra branch."""
+        return sum(len(n.split.columns) * (len(n.children) - 1) for n in self.nodes if n.split)
+
+    @property
     def leaves(self) -> list[int]:
         return [index for index, node in enumerate(self.nodes) if not node.children]
 

@@ -42,8 +42,8 @@ class TableEstimator(BaseEstimator):
         labels = column_or_1d(y, warn=True)
         check_consistent_length(frame, labels)
         codes, self.classes_ = pd.factorize(labels, sort=True)
-        if (codes < 0).any():
-            raise InputError("y contains NaN: leave out the rows that have no class.")
+        if (codes < 0).any() or (labels.dtype.kind == "f" and np.isinf(labels).any()):
+            raise InputError("y contains NaN or infinity: leave out the rows that have no class.")
         check_classification_targets(self.classes_[:2] if labels.dtype == object else labels)
 
         row_weights = _checked_weights(sample_weight, len(labels))

@@ -1,0 +1,40 @@
+"""Answering the rows of a table's file with a stored model."""
+
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from gridsift.common.errors import listing
+from gridsift.common.messages import Finding, Language, Text
+from gridsift.files.names import find_column
+from gridsift.files.table import load_table
+from gridsift.model.model import Model
+
+
+def predict_table(
+    model: Model, path: Path, threshold: float, lang: Language, **reading: Any
+) -> tuple[pd.DataFrame, list[Finding]]:
+    """Return the table as it was typed with the answers after it, and what the user should know."""
+    needed = model.column_names
+    nominal = [column.name for column in model.columns if column.nominal]
+    numeric = [name for name in needed if name not in nominal]
+    table = load_table(path, text=nominal, numeric=numeric, only=needed, **reading)
+    typed = table.as_typed()
+    names = [find_column(typed.columns, name, str(path)) for name in needed]
+    answers, findings = model.answer(table.frame[names].set_axis(needed, axis=1), threshold, lang)
+    answers["probability"] = answers["probability"].round(6)
+
+    renamed = {}
+    for name in typed.columns.intersection(answers.columns):
+        renamed[name] = f"input_{name}"
+        while renamed[name] in typed:
+            renamed[name] = f"input_{renamed[name]}"
+    if renamed:
+        message = Text(
+            f"The answers need the name(s) {listing(renamed)}, so the table's own column(s) are "
+            f"written as {listing(renamed.values())}.",
+            f"结果需要使用列名 {listing(renamed)}，表中原有的列改名为 {listing(renamed.values())}。",
+        )
+        findings.append(Finding("renamed", message, tuple(renamed)))
+    return pd.concat([typed.rename(columns=renamed), answers], axis=1), [*table.findings, *findings]

@@ -1,0 +1,158 @@
+"""Finding the rows that must share a fold: those of one transformer or recording, and repeats."""
+
+from collections.abc import Mapping
+
+import numpy as np
+import pandas as pd
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
+
+from gridsift.learners.forest.binning import bin_columns
+from gridsift.learners.forest.forest import grow_forest
+from gridsift.model.columns import Floats, Ints, holds_numbers
+from gridsift.prepare.dataset import Dataset
+from gridsift.study.scores import recalls
+
+_FEWEST_UNITS = 8
+_MOST_UNITS, _MOST_ROWS, _MOST_COLUMNS, _MOST_TESTS = 300, 5000, 40, 8
+_ALIKE = 0.1  # the share of a column's variance that lies between units
+_CLEAR_DROP = 0.04
+_FEW_VALUES = 5
+
+
+def number_units(cells: pd.Series, in_order: bool = False) -> Ints:
+    """Number the units that a column names. A row that names none is its own."""
+    numbers, names = pd.factorize(cells, sort=in_order)
+    unnamed = numbers < 0
+    numbers[unnamed] = len(names) + np.arange(unnamed.sum())
+    return numbers
+
+
+def find_group(data: Dataset, columns: Mapping[str, pd.Series], seed: int) -> str | None:
+    """The column, if any, whose values name units that a model can recognize by the other columns.
+
+    Such a model scores well on rows of units that it has seen, and clearly worse on new ones.
+    """
+    suspects = []
+    for name, cells in columns.items():
+        random = np.random.default_rng(seed)
+        cells = _as_numbers(cells)
+        numeric = holds_numbers(cells)
+        if (units := _possible_units(cells, numeric, data.y)) is None:
+            continue
+        others = [j for j, column in enumerate(data.columns) if column.name != name]
+        rows = _sample(units, random)
+        seen = random.permutation(others)[:_MOST_COLUMNS].astype(np.intp)
+        likeness = _likeness(data.X[np.ix_(rows, seen)], units[rows], ordered=numeric)
+        if likeness > _ALIKE:
+            suspects.append((numeric, -round(likeness, 6), name, others, rows, units[rows]))
+
+    best, best_drop = None, 0.0
+    for _, _, name, others, rows, units in sorted(suspects, key=lambda s: s[:3])[:_MOST_TESTS]:
+        drop = _drop_on_new_units(data.take(rows).select(others), units, seed)
+        if drop > best_drop * 1.25:  # a unit's name goes before a number that merely follows it
+            best, best_drop = name, drop
+    return best
+
+
+def find_repeats(X: Floats, seed: int) -> Ints | None:
+    """Number equal rows alike, unless there are none, or so few values that repeats are natural."""
+    numbers = _number_rows(X)
+    repeats = len(X) - (numbers.max() + 1)
+    if not repeats or all(len(np.unique(column)) <= _FEW_VALUES for column in X.T):
+        return None
+    shuffled = np.random.default_rng(seed).permuted(X, axis=0)
+    by_chance = len(X) - (_number_rows(shuffled).max() + 1)
+    return None if 2 * by_chance > repeats else numbers
+
+
+def join_units(groups: Ints, repeats: Ints) -> Ints:
+    """Join the groups that share a row, unless a common row would chain most of them into one."""
+    n_groups = groups.max() + 1
+    size = n_groups + repeats.max() + 1
+    links = coo_array((np.ones(len(groups)), (groups, n_groups + repeats)), shape=(size, size))
+    joined: Ints = connected_components(links, directed=False)[1][groups].astype(np.intp)
+    return joined if 2 * len(np.unique(joined)) >= n_groups > 3 else groups
+
+
+def _number_rows(X: Floats) -> Ints:
+    numbers = np.zeros(len(X), dtype=np.intp)
+    for column in X.T:
+        values, distinct = pd.factorize(column + 0.0, use_na_sentinel=False)
+        numbers, rows = pd.factorize(numbers * len(distinct) + values)
+        if len(rows) == len(X):
+            break
+    return numbers
+
+
+def _as_numbers(cells: pd.Series) -> pd.Series:
+    """Numbers that were read as text, as an ignored column's are, still have their order."""
+    if (
+        cells.dtype == "str"
+        and pd.to_numeric(cells.dropna().head(1), errors="coerce").notna().all()
+    ):
+        numbers = pd.to_numeric(cells, errors="coerce")
+        return numbers if numbers.nunique() == cells.nunique() else cells
+    return cells
+
+
+def _possible_units(cells: pd.Series, numeric: bool, y: Ints) -> Ints | None:
+    """Number a column's values in their order, if there are many and most rows share theirs."""
+    if numeric and (np.nan_to_num(cells.to_numpy(np.float64, na_value=np.nan)) % 1).any():
+        return None
+    if cells.isna().mean() > 0.5:
+        return None
+    units = number_units(cells, in_order=numeric)
+    sizes = np.bincount(units)
+    repeated = sizes[sizes > 1]
+    # About one value for each class is another spelling of the class.
+    many = len(repeated) >= max(_FEWEST_UNITS, 1.5 * len(np.unique(y)))
+    return units if many and 2 * repeated.sum() > len(units) > 2 * sizes.max() else None
+
+
+def _sample(units: Ints, random: np.random.Generator) -> Ints:
+    kept = random.permutation(units.max() + 1) < _MOST_UNITS
+    return np.sort(random.permutation(np.flatnonzero(kept[units]))[:_MOST_ROWS])
+
+
+def _likeness(X: Floats, units: Ints, ordered: bool) -> float:
+    """The greatest share of a column's rank variance that tells the units apart, beyond chance.
+
+    A measurement's values also group rows that are alike, but smoothly: neighboring values hold
+    similar rows. So where the values are numbers, only the jumps between neighbors count.
+    """
+    ranks = pd.DataFrame(X).rank(na_option="top")
+    ranks = ranks.loc[:, ranks.std() > 0]
+    groups = ((ranks - ranks.mean()) / ranks.std()).groupby(units)
+    means, sizes = groups.mean().to_numpy(), groups.size().to_numpy()
+    if not means.size or len(sizes) == len(units):
+        return 0.0
+    within = (len(units) - 1 - sizes @ means**2) / (len(units) - len(sizes))
+    between = 1 - within
+    if ordered:
+        noise = 1 / sizes[1:] + 1 / sizes[:-1]
+        jumps = (np.diff(means, axis=0) ** 2).T @ (1 / noise) / (1 / noise).sum()
+        rough = (jumps - within * len(noise) / (1 / noise).sum()) / 2
+        between = np.where(rough > between / 2, between, 0)
+    return float(between.max() - 3 * np.sqrt(2 * len(sizes)) / len(units))
+
+
+def _drop_on_new_units(data: Dataset, units: Ints, seed: int) -> float:
+    """How much lower a forest scores with these units kept whole, or 0 if not clearly lower.
+
+    Holding out any rows of one class lowers a score. So the comparison is with mock units of the
+    same sizes and classes, whose rows have nothing else in common.
+    """
+    mock = np.empty_like(units)
+    shuffled = np.lexsort((np.random.default_rng(seed).random(len(units)), data.y))
+    mock[np.argsort(data.y, kind="stable")] = units[shuffled]
+    binned = bin_columns(data)
+    answers = [grow_forest(binned, 64, seed, units=u).votes.argmax(axis=1) for u in (mock, units)]
+    right = [answer == data.y for answer in answers]
+    error = np.sqrt(np.count_nonzero(right[0] != right[1])) / len(units)
+    drop = right[0].mean() - right[1].mean()
+    if drop <= 2.5 * error:
+        return 0.0
+    # Units of a rare class can be all that a model learns of it, and hardly show in the accuracy.
+    drop = max(drop, recalls(data.y, answers[0])[0].mean() - recalls(data.y, answers[1])[0].mean())
+    return float(drop) if drop > _CLEAR_DROP else 0.0
