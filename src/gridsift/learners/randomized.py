@@ -25,20 +25,23 @@ def merge_copies(data: Dataset) -> Dataset:
     equal rows are separate observations, and the table stays as it is.
     """
     n_rows = len(data.y)
-    variety = [np.count_nonzero(np.diff(np.sort(cells)) > 0) + 1 for cells in data.X.T]
-    finest = data.X[:, np.argmax(variety)]
+    values = np.sort(data.X.T)
+    variety = np.count_nonzero(values[:, 1:] > values[:, :-1], axis=1) + 1
+    del values
+    finest = data.X[:, variety.argmax()]
     order = np.argsort(finest, kind="stable")
     tied = ~(np.diff(finest[order]) > 0)
     among = np.flatnonzero(np.append(tied, False) | np.append(False, tied))
     rows = order[among]
-    order[among] = rows = rows[np.lexsort([data.y[rows], *data.X[rows].T, finest[rows]])]
+    cells = np.column_stack([data.y[rows], data.X[rows], finest[rows]])
+    settled = np.lexsort(cells.T)
+    order[among], cells = rows[settled], cells[settled]
 
-    cells = np.column_stack([data.X[rows], data.y[rows]])
     equal = (cells[1:] == cells[:-1]) | (np.isnan(cells[1:]) & np.isnan(cells[:-1]))
     first = np.ones(n_rows, dtype=np.bool_)
     first[among[1:]] = ~equal.all(axis=1)
     n_distinct = np.count_nonzero(first)
-    if max(variety) < max(_FEWEST_VALUES, n_distinct / 2) or n_rows > _MOST_COPIES * n_distinct:
+    if variety.max() < max(_FEWEST_VALUES, n_distinct / 2) or n_rows > _MOST_COPIES * n_distinct:
         return data
     weights = np.add.reduceat(data.row_weights[order], np.flatnonzero(first))
     return replace(data.take(order[first]), row_weights=weights)

@@ -33,6 +33,8 @@ class ForestClassifier(TableClassifier):
         The number of trees.
     max_features : int or "sqrt"
         The columns tried at each node.
+    min_rows : int
+        A node with fewer distinct rows is not split. More than 2 gives smaller, smoother trees.
     class_weight : dict, "balanced" or None
         It weighs both the rows and the trees' votes.
     nominal : sequence of names or positions
@@ -58,6 +60,7 @@ class ForestClassifier(TableClassifier):
     _parameter_constraints: ClassVar = {
         **FOREST_CONSTRAINTS,
         "max_features": [Interval(Integral, 1, None, closed="left"), StrOptions({"sqrt"})],
+        "min_rows": [Interval(Integral, 2, None, closed="left")],
     }
 
     def __init__(
@@ -65,6 +68,7 @@ class ForestClassifier(TableClassifier):
         n_estimators: int = 500,
         *,
         max_features: int | str = "sqrt",
+        min_rows: int = 2,
         class_weight: dict[Any, float] | str | None = None,
         nominal: ColumnKeys = (),
         random_state: Any = None,
@@ -72,6 +76,7 @@ class ForestClassifier(TableClassifier):
     ) -> None:
         self.n_estimators = n_estimators
         self.max_features = max_features
+        self.min_rows = min_rows
         self.class_weight = class_weight
         self.nominal = nominal
         self.random_state = random_state
@@ -92,6 +97,7 @@ class ForestClassifier(TableClassifier):
             importance=True,
             keep_trees=True,
             n_tried=None if self.max_features == "sqrt" else int(self.max_features),
+            min_rows=self.min_rows,
             n_jobs=self.n_jobs,
         )
         assert grown.forest is not None

@@ -52,6 +52,7 @@ def grow_forest(
     groups: Sequence[Sequence[int]] = (),
     keep_trees: bool = False,
     n_tried: int | None = None,
+    min_rows: int = 2,
     n_jobs: int | None = 1,
 ) -> Grown:
     """Grow a random forest. The result is the same for any ``n_jobs``.
@@ -62,9 +63,10 @@ def grow_forest(
     importance : whether to measure permutation importance.
     groups : sets of columns whose importance is also measured together.
     n_tried : the columns tried at each node; by default the square root of their number.
+    min_rows : a node with fewer distinct in-bag rows is a leaf, whose classes share its vote.
     """
     (n_columns, n_rows), weights = binned.bins.codes.shape, binned.weights
-    sample = _sample(binned, units)
+    sample = _sample(binned, units, min_rows)
 
     random = np.random.default_rng(seed)
     trial = None
@@ -73,7 +75,9 @@ def grow_forest(
         trial = plan_trial(binned.y, weights, sample.units, n_columns, groups, random)
     size = min(max(_ROWS_IN_A_BATCH // n_rows, 4), 64)
     batches = [seeds[start : start + size] for start in range(0, n_trees, size)]
-    task = partial(_grow_batch, binned.bins, sample, n_tried or isqrt(n_columns), trial, keep_trees)
+    task = partial(
+        _grow_batch, binned.bins, sample, int(n_tried or isqrt(n_columns)), trial, keep_trees
+    )
 
     votes, impurity = np.zeros((n_rows, len(binned.class_weights))), np.zeros(n_columns)
     losses, kept = None, []
@@ -97,7 +101,7 @@ def grow_forest(
     )
 
 
-def _sample(binned: Binned, units: Ints | None) -> Sample:
+def _sample(binned: Binned, units: Ints | None, min_rows: int) -> Sample:
     """Weights alone hardly move a tree whose leaves are pure, so class weights act twice more.
 
     A class's leaves tolerate other rows up to the extra weight of one of its own, which widens
@@ -116,6 +120,7 @@ def _sample(binned: Binned, units: Ints | None) -> Sample:
         tolerated=(extra * scale / sizes.clip(_FEWEST_ROWS)).astype(np.intp),
         units=numbers.astype(np.uint32),
         n_units=int(numbers.max()) + 1,
+        min_rows=int(min_rows),
     )
 
 

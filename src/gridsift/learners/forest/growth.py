@@ -35,6 +35,7 @@ class Sample(NamedTuple):
     vote_weights : (classes,) taken out of a mixed leaf's shares, since the forest puts them in.
     tolerated : (classes,) a node that a class leads is a leaf if the others weigh no more.
     units : (rows,) numbers below ``n_units``. The rows of a unit are drawn together.
+    min_rows : a node with fewer distinct rows is a leaf.
     """
 
     y: Words
@@ -43,6 +44,7 @@ class Sample(NamedTuple):
     tolerated: Ints
     units: Words
     n_units: int
+    min_rows: int
 
 
 class _Work(NamedTuple):
@@ -219,8 +221,9 @@ def _fill_histogram(codes: Bytes, y: Words, rows: Words, work: _Work) -> int:
     """Sum a node's weights by class and bin. List the occupied bins, and return their number."""
     for i in range(len(rows)):
         row = rows[i]
-        work.histogram[y[row], codes[row]] += work.weights[row]
-        work.occupied[codes[row]] = 1
+        code = codes[row]
+        work.histogram[y[row], code] += work.weights[row]
+        work.occupied[code] = 1
     count = 0
     for start in range(0, 256, 64):
         flags = _take_flags(work.occupied, start)
@@ -344,7 +347,7 @@ def _grow_tree(
             tolerated = sample.tolerated[label] if weight > most else tolerated
             most = weight if weight > most else most
         rows, split, gain = work.rows[side][start:end], -1, 0.0
-        if total - most > tolerated:
+        if total - most > tolerated and end - start >= sample.min_rows:
             split, gain = _best_split(codes, sample.y, rows, n_present, n_tried, work)
         if split < 0:
             n_nodes = _make_leaf(node, n_nodes, n_present, sample.vote_weights, work)

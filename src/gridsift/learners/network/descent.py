@@ -19,6 +19,7 @@ from gridsift.model.columns import Floats, Ints
 Singles = NDArray[np.float32]
 
 _MOMENTUM, _MEMORY, _AVERAGING = 0.9, 0.999, 0.98
+_WORST_LOSS = f32(5)  # of one row in a reported loss, or a few wild rows would say when to stop
 _TINY = f32(1e-15)  # what is smaller becomes 0, before it reaches the slow subnormal numbers
 
 
@@ -107,7 +108,8 @@ def _score(rows: Rows, chosen: Ints, outputs: Singles, errors: Singles, scratch:
     loss = 0.0
     for i in range(len(chosen)):
         label, weight = rows.y[chosen[i]], rows.weights[chosen[i]]
-        loss += weight * (np.log(total[i]) + top[i] - outputs[label, i])
+        surprise = np.log(total[i]) + top[i] - outputs[label, i]
+        loss += weight * (_WORST_LOSS if surprise > _WORST_LOSS else surprise)
         errors[label, i] -= total[i]
         total[i] = weight / (total[i] * f32(size))
     for k in range(n_classes):
