@@ -1,0 +1,1 @@
+"""Small trees whose tests are short weighted sums of columns."""
