@@ -35,7 +35,7 @@ _QUANTITY = re.compile(
     r"(?P<unit>(?:[^\W\d_²³]|[°%‰℃℉㎀-㏟])(?:[^\W\d_]|[/·.%°℃^() ]|[23](?!\d)){0,11})?"
 )
 _UNIT = re.compile(
-    r"([pnuμmcdkKMG]?(V|v|A|W|VA|[vV]ar|Wh|Hz|Ω|[oO]hms?|F|H|C|S|s|m|g|[lL]|Pa|J|N|T|bar|mol)[23²³]?"
+    r"([pnuμmcdkKMG]?([VvAWΩFHCSsglLJNT]|VA|[vV]ar|Wh|Hz|[oO]hms?|m[23²³]?|Pa|bar|mol)"
     r"|pp[mb]v?|dB\w*|p\.?u\.?|deg\w*|rad|rpm|min|h|d|t|K|°[CF]?|[%‰℃℉㎀-㏟]"
     r"|[千毫微兆]?[伏安瓦欧米克升秒]|度|年|天|小时|分钟|次)([/·].+)?"
 )

@@ -17,6 +17,7 @@ from gridsift.files.sheet import Origin
 
 _SAMPLE = 300
 _EXACT_DIGITS = 15
+_PLAIN_LABEL = r"[A-Za-z][!-~]*|[0-9]+"
 _WHOLE = re.compile(r"-?(0|[1-9][0-9]*)(\.0+|\.[0-9]+[eE]\+?[0-9]{1,2})?")
 _DECIMAL_COMMA = re.compile(r"-?[0-9]+,[0-9]+")
 _FRACTION = re.compile(r"\d[.,]\d")
@@ -62,7 +63,8 @@ class Reading:
         if cells.dtype.kind in "if":
             return self._numbers(cells)
         if numeric:
-            return Survey(cells.astype(object), self.missing, self.decimal)
+            cells = cells if cells.dtype == object else cells.astype(str)
+            return Survey(cells, self.missing, self.decimal, guessed=False)
         if cells.dtype.kind == "M":
             return cells.dt.as_unit("us")
         if cells.dtype == "category":
@@ -80,7 +82,7 @@ class Reading:
             return self._labels(cells)
         words = sum(kind(text) is Kind.WORD and not _FRACTION.search(text) for text in sample)
         if words <= 0.9 * n_filled:  # else spare a long column of names the survey
-            survey = Survey(cells, self.missing, self.decimal)
+            survey = Survey(cells, self.missing, self.decimal, guessed=True)
             if survey.is_numeric():
                 return survey
             self.findings += survey.doubt()
@@ -111,13 +113,17 @@ class Reading:
 
     def _labels(self, cells: pd.Series) -> pd.Series:
         codes, distinct = pd.factorize(cells)
-        labels = [clean(spelled(cell)) for cell in distinct.tolist()]
-        gaps = {*NEVER_A_VALUE, *self.missing, *map(self._label, self.missing)}
-        if {label.upper() for label in labels if label not in gaps} <= {"TRUE", "FALSE"}:
-            labels = [label if label in gaps else label.upper() for label in labels]
-        labels = [self._label(label) if label[-1:].isdigit() else label for label in labels]
-        values = pd.array([None if label in gaps else label for label in labels], dtype=str)
-        return pd.Series(values.take(codes, allow_fill=True), cells.index)
+        if distinct.dtype != "str":
+            distinct = pd.Index([spelled(cell) for cell in distinct.tolist()], dtype=str)
+        labels = pd.Series(distinct, copy=True)
+        odd = ~labels.str.fullmatch(_PLAIN_LABEL)  # spares a million names the loop
+        labels[odd] = [self._label(clean(label)) for label in labels[odd].tolist()]
+        labels = labels.mask(
+            labels.isin({*NEVER_A_VALUE, *self.missing, *map(self._label, self.missing)})
+        )
+        if all(label.upper() in ("TRUE", "FALSE") for label in labels.dropna()):
+            labels = labels.str.upper()
+        return pd.Series(labels.array.take(codes, allow_fill=True), cells.index)
 
     def _label(self, text: str) -> str:
         """Spell a label that is a number in one way: 1.0 is 1, but 001 and 1.10 stay."""

@@ -19,8 +19,9 @@ from gridsift.files.sheet import TOP_CELLS, TOP_ROWS, Body, Origin, Sheet
 
 _SEPARATORS = "\t;|,， "  # the earlier wins a tie: commas and spaces also stand inside cells
 _ABSENT = "\x1f"  # for a separator or a decimal mark that a file does not have
-_SEPARATOR_LINE = re.compile(rb'"?sep=([\t -~])"?[,;\t]*(?=\n)', re.I)
-_BADLY_SPLIT = re.compile(r"[\t;|,，]|\d +[-\d]")
+_SEPARATOR_LINE = re.compile(rb'"?sep=([\t -~])"?[,;\t]*(?=\r?\n)', re.I)
+_LONE_RETURN = re.compile(rb"\r(?!\n)")
+_BADLY_SPLIT = re.compile(r"[\t;|]|[,，]$|\d[,，]|[,，] *-?\d|\d +-?\d")
 _TOP_BYTES = 10 * TOP_CELLS
 
 
@@ -31,7 +32,7 @@ class Delimited(Sheet):
 
     def __init__(self, data: bytes, source: str) -> None:
         self.origin = Origin(source, "line")
-        if b"\r" in data:
+        if b"\r" in data and (b'"' in data or _LONE_RETURN.search(data)):
             data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
         if b"\0" in data:
             data = data.replace(b"\0", b"")
@@ -55,7 +56,8 @@ class Delimited(Sheet):
         check_shape(self.origin.name, n_lines, width)
         cells = self._parse(first_line, width, text, decimal)
         if cells is not None and self._is_regular(cells, first_line):
-            return Body(cells.set_axis(pd.RangeIndex(first_line, first_line + n_lines)))
+            cells.index += first_line
+            return Body(cells, pd.Series(width, cells.index))
         shapes = ((line, len(row)) for line, row in self._rows(first_line))
         lines, widths = np.fromiter(shapes, np.dtype((np.intp, 2))).T
         if widths.max() > width:
@@ -88,7 +90,7 @@ class Delimited(Sheet):
                     dtype=str if text is None else dict.fromkeys(text, str),
                     keep_default_na=False,
                     na_values=[""],
-                    skipinitialspace=True,
+                    skipinitialspace=b" " in self._data,
                     skip_blank_lines=False,
                 )
         except pd.errors.ParserError:
@@ -157,15 +159,23 @@ def _top_lines(data: bytes) -> list[str]:
 def _find_separator(lines: list[str]) -> str:
     """The one that gives rows of the same length, and cells with no other separator in them."""
     present = [mark for mark in _SEPARATORS if any(mark in line for line in lines)]
-    if not present or (
-        not any(mark in lines[0] for mark in present if mark != " ")
-        and kind(clean(lines[0])) is Kind.WORD
-        and all(kind(clean(line)) is not Kind.WORD for line in lines[1:] or ["one line"])
-    ):
-        return _ABSENT  # one column, perhaps with decimal commas
+    if not present or _is_one_column([clean(line) for line in lines]):
+        return _ABSENT
     scores = {mark: _score(lines, mark) for mark in present}
     best = max(scores, key=scores.__getitem__)
     return best if scores[best] else "," if "," in present else _ABSENT
+
+
+def _is_one_column(lines: list[str]) -> bool:
+    """Whether a name stands above single values, which may have decimal commas or spaces."""
+    name, *values = lines
+    return (
+        bool(values)
+        and kind(name) is Kind.WORD
+        and not set(name) & set(_SEPARATORS.removesuffix(" "))
+        and all(map(_is_one_value, values))
+        and not (" " in name and all(re.match(r"-?\d+ \d", value) for value in values))
+    )
 
 
 def _score(lines: Iterable[str], separator: str) -> float:
@@ -183,10 +193,11 @@ def _score(lines: Iterable[str], separator: str) -> float:
     words = [cell for cell in cells if kind(cell) is Kind.WORD]
     if width < 2 or (separator == " " and len(words) == len(cells) and len(whole) < len(rows)):
         return 0
-    doubtful = [cell for cell in cells if kind(cell) is not Kind.DATE and _is_badly_split(cell)]
-    return len(whole) / len(rows) + 2 * (1 - len(doubtful) / len(cells))
+    doubtful = [cell for cell in cells if _BADLY_SPLIT.search(cell) and not _is_one_value(cell)]
+    handicap = 0.1 if separator == " " else 0  # a title's words must not tip the balance
+    return len(whole) / len(rows) + 2 * (1 - len(doubtful) / len(cells)) - handicap
 
 
-def _is_badly_split(cell: str) -> bool:
+def _is_one_value(cell: str) -> bool:
     number = quantity(cell)
-    return bool(_BADLY_SPLIT.search(cell)) and not (number and number.values)
+    return kind(cell) not in (Kind.WORD, Kind.NUMBER) or bool(number and number.values)

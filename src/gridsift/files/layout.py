@@ -4,19 +4,22 @@ import re
 from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
-from itertools import accumulate, pairwise
+from itertools import pairwise
 from statistics import median_high
+
+import numpy as np
+import pandas as pd
 
 from gridsift.common.errors import InputError, listing
 from gridsift.common.messages import Finding, Text
-from gridsift.files.cells import Kind, is_unit, kind, quantity
+from gridsift.files.cells import Kind, clean, is_unit, kind, quantity
 from gridsift.files.names import folded
 from gridsift.files.sheet import Sheet
 
 Row = Sequence[str]
 
 _VALUES = (Kind.NUMBER, Kind.NOT_DETECTED, Kind.DATE)
-_REMARK = re.compile(r"(#|//|%) |```|.*[:：]$")
+_REMARK = re.compile(r"#|//|% |```|[^\d]*[:：]")
 
 
 @dataclass
@@ -37,13 +40,15 @@ class _Pattern:
 
     def __init__(self, rows: Sequence[Row]) -> None:
         wide = [row for row in rows if _filled(row) > 1] or rows
-        lower = wide[len(wide) // 2 :]
+        lower = wide[len(wide) // 2 :][-30:]
         self.filled = median_high(map(_filled, lower))
+        self.width = median_high(map(len, lower))
         votes: Counter[int] = Counter()
-        for row in lower[-30:]:
+        for row in lower:
             for j, cell in enumerate(row):
                 votes[j] += (kind(cell) in _VALUES) - (kind(cell) is Kind.WORD)
         self.measured = {j for j, vote in votes.items() if vote > 0}
+        self.with_units = {j for row in lower for j, cell in enumerate(row) if _has_unit(cell)}
         # Each distinct row counts once, because joined files repeat their header.
         self.counts = Counter(place for row in set(map(tuple, rows)) for place in enumerate(row))
 
@@ -52,7 +57,11 @@ class _Pattern:
 
     def tally(self, row: Row) -> tuple[int, int]:
         """How many words and how many values stand where values belong."""
-        kinds = [kind(cell) for j, cell in enumerate(row) if j in self.measured]
+        kinds = [
+            Kind.WORD if _has_unit(cell) and j not in self.with_units else kind(cell)  # 10kV, 2nd
+            for j, cell in enumerate(row)
+            if j in self.measured
+        ]
         return kinds.count(Kind.WORD), sum(map(kinds.count, _VALUES))
 
     def recurring(self, row: Row) -> int:
@@ -71,34 +80,61 @@ class _Pattern:
 
 def find_layout(sheet: Sheet, expected: Collection[str] = ()) -> Layout:
     """Find the header and the first row of data. The header may have the ``expected`` names."""
-    lines, rows = list(sheet.top), [_without_remark_sign(row) for row in sheet.top.values()]
+    lines, rows = list(sheet.top), list(sheet.top.values())
     if not rows:
         raise InputError(f"{sheet.origin.name} is empty. Check that it was saved whole.")
     pattern = _Pattern(rows)
     at = _find_header(lines, rows, pattern, {folded(name) for name in expected})
     header: list[str] = []
     if at is None:
-        start = above = _first_data(rows, pattern)
+        at = start = _first_data(rows, pattern)
         findings = [_no_header(lines[start])]
     else:
-        header, above, start = _join_headings(lines, rows, at, pattern)
-        findings = [_second_heading(line, sheet.top[line]) for line in lines[at + 1 : start]]
+        header, at, start = _join_headings(lines, rows, at, pattern)
+        findings = [_units(line, sheet.top[line]) for line in lines[at + 1 : start]]
+        if not pattern.is_heading(rows[at]):
+            findings.append(_numbered(lines[at]))
     if start == len(rows):
         raise InputError(f"{sheet.origin.name} has a header but no rows. Was it saved whole?")
-    if above:
-        findings.insert(0, _titles(lines[above]))
+    if at:
+        findings.insert(0, _titles(lines[at]))
     return Layout(header, lines[start], pattern.measured, findings)
+
+
+def name_columns(header: Sequence[str], findings: list[Finding]) -> list[str]:
+    """Unique names. A column without one is named for its place, blank columns counted."""
+    given = [" ".join(clean(name).split()) for name in header]
+    taken = set(given)
+    last_number: dict[str, int] = {}
+    names, renamed = [], []
+    for j, name in enumerate(given):
+        stem = new = name or f"column_{j + 1}"
+        if stem in last_number or (not name and stem in taken):
+            while new in taken:
+                last_number[stem] = last_number.get(stem, 1) + 1
+                new = f"{stem}_{last_number[stem]}"
+            renamed.append(new)
+        last_number.setdefault(stem, 1)
+        taken.add(new)
+        names.append(new)
+    if renamed:
+        message = Text(
+            f"Some names stand more than once. The later columns are called {listing(renamed)}.",
+            f"有重复的列名，靠后的列已改名为 {listing(renamed)}。",
+        )
+        findings.append(Finding("repeated_names", message, tuple(renamed)))
+    return names
 
 
 def _find_header(
     lines: Sequence[int], rows: Sequence[Row], pattern: _Pattern, expected: set[str]
 ) -> int | None:
-    """The first full row of names before any full row of data."""
+    """The first full row of names before any full row of data, else the last partial one."""
     partial = None
     for i, row in enumerate(rows):
-        if _is_remark(row) or (_filled(row) == 1 < pattern.filled and row[0]):
+        if _filled(row) == 1 < pattern.filled and row[0]:
             continue
-        if pattern.is_wide(row) and _is_preamble(lines, rows, i, pattern):
+        if _is_preamble(lines, rows, i, pattern):
             continue
         if pattern.is_heading(row) or _is_numbered_header(row, rows, pattern, expected):
             if pattern.is_wide(row):
@@ -110,14 +146,17 @@ def _find_header(
 
 
 def _is_preamble(lines: Sequence[int], rows: Sequence[Row], i: int, pattern: _Pattern) -> bool:
-    """Whether a row that is as wide as the table is among details such as ``Rate,1000``."""
-    if _filled(rows[i]) > 3 or not pattern.measured:
+    """Whether a row is a remark, or a detail such as ``Rate,1000``, with the header yet to come."""
+    is_remark = _REMARK.match(rows[i][0])
+    if not pattern.measured or not (is_remark or _filled(rows[i]) == 2):
         return False
-    for k in range(i + 1, min(len(rows) // 2 + 1, len(rows) - 1)):
-        if lines[k] > lines[k - 1] + 1:  # a blank line, then a new header
-            row = rows[k]
-            new = not pattern.recurring(row) and list(row) not in map(list, rows[:k])
-            return new and pattern.is_wide(row) and all(kind(c) is Kind.WORD for c in row if c)
+    for k in range(i + 1, min(len(rows) // 2 + 2, len(rows) - 1)):
+        row = rows[k]
+        if not pattern.is_wide(row) or _REMARK.match(row[0]):
+            continue
+        is_header = pattern.is_heading(row) and not (pattern.recurring(row) or _is_units(row))
+        if is_remark or lines[k] > lines[k - 1] + 1:
+            return is_header and row not in rows[:k]
     return False
 
 
@@ -127,49 +166,62 @@ def _is_numbered_header(
     """Whether numbers are names, as in ``0,1,2,class`` or ``sample,400,410,420``."""
     if not pattern.is_wide(row) or pattern.recurring(row):
         return False
-    if expected and 2 * len(expected & set(map(folded, row))) > len(expected):
+    if 2 * len(expected & set(map(folded, row))) > len(expected) > 1:
         return True
-    numbers = _numbers(row)
-    words = sum(kind(cell) is Kind.WORD for cell in row)
-    if len(numbers) > 1 and list(row[: len(numbers)]) == list(map(str, range(len(numbers)))):
-        return words > 0 or (len(numbers) > 2 and sum(list(row) == list(r) for r in rows) == 1)
+    numbers, others = _numbers(row), [_numbers(other) for other in rows[-20:] if other is not row]
+    if not _rises(numbers) or not others:
+        return False
     if pattern.tally(row)[0]:
-        return _rises(numbers)
-    # Else the numbers rise as few rows do, and a word stands above labels that repeat.
-    others = [other for other in rows if other is not row]
-    repeating = all(pattern.recurring(other) for other in others[:5])
-    rising = sum(_rises(_numbers(other)) for other in others[:20])
-    return len(numbers) > 2 and _rises(numbers) and (repeating or len(numbers) > 8) and rising < 2
+        return True
+    values = np.array(list(numbers.values()))
+    if len(values) > 1 and [row[j] for j in numbers] == list(map(str, range(len(values)))):
+        fractions = any("." in rows[-1][j] for j in numbers if j < len(rows[-1]))
+        if len(values) > 3 or fractions:  # pandas' own names
+            return True
+    if len(values) < 2 or 4 * sum(map(_rises, others)) > len(others):
+        return False
+    if len(values) > 9 or (len(values) > 4 and np.allclose(np.diff(values, 2), 0)):
+        return True
+    below = pd.DataFrame(others).reindex(columns=list(numbers))
+    return len(others) > 1 and all(abs(values - below.mean()) > 5 * (below.max() - below.min()))
 
 
 def _join_headings(
     lines: Sequence[int], rows: Sequence[Row], at: int, pattern: _Pattern
 ) -> tuple[list[str], int, int]:
-    """The names, and the places of the first row of headings and of the first row of data."""
-    header, first, start = list(rows[at]), at, at + 1
+    """The names, the place of their lowest row, and the place of the first row of data."""
+    header, start = _without_remark_sign(rows[at], pattern), at + 1
     if at and lines[at - 1] + 1 == lines[at] and 1 < _filled(rows[at - 1]) < _filled(header):
-        joined = _under(rows[at - 1], header)
-        if joined != header and pattern.is_heading(rows[at - 1]):
-            header, first = joined, at - 1
-    for row in rows[at + 1 : min(at + 4, len(rows) - 1)]:
+        header = _under(rows[at - 1], header) if pattern.is_heading(rows[at - 1]) else header
+    for row in rows[start:-1]:
         words, values = pattern.tally(row)
-        filled = [cell for cell in row if kind(cell) not in (Kind.EMPTY, Kind.NO_NUMBER)]
-        units = sum(is_unit(cell) or cell[0] in "([（" for cell in filled)
-        gaps = any(cell and not name for name, cell in zip(header[1:], row[1:], strict=False))
-        if values > (units > 1) * row.count("1") or pattern.recurring(row) > units:
+        fills_gaps = any(cell and not name for name, cell in zip(header[1:], row[1:], strict=False))
+        distinct = len(set(row) - {""}) >= min(len(set(header) - {""}), pattern.filled)
+        # What stands above labels is blank in a row of units, and filled in a row of data.
+        labels = [j for j, cell in enumerate(row) if kind(cell) is Kind.WORD]
+        unlabeled = set(labels) <= pattern.measured and (words > 1 or _filled(row) < pattern.filled)
+        unlabeled &= not any(map(_has_unit, row))
+        if values > _is_units(row) * row.count("1") or (
+            pattern.recurring(row) and not _is_units(row)
+        ):
             break
-        if not (words > 1 or (words and (units or len(filled) == 1)) or (gaps and not values)):
+        if fills_gaps or (len(labels) >= words > 1 and distinct and not _is_units(row)):
+            header, at = _under(header, row), start
+        elif not ((words and (unlabeled or _is_units(row))) or set(row) <= {"", "-", "/"}):
             break
-        if 2 * units < len(filled) and (gaps or len(set(filled)) > len(set(header) - {""})):
-            header = _under(header, row)
         start += 1
-    return header, first, start
+    return header, at, start
+
+
+def _is_units(row: Row) -> bool:
+    words = [cell for cell in row if kind(cell) is Kind.WORD]
+    return 3 * sum(is_unit(word) or word[0] in "([（" for word in words) > len(words)
 
 
 def _under(groups: Row, names: Row) -> list[str]:
     """Names under a row of group names, which fill their gaps and tell their repeats apart."""
     groups = [*groups, *[""] * len(names)][: len(names)]
-    spanning: list[str] = list(accumulate(groups, lambda left, group: group or left))
+    spanning = pd.Series([group or None for group in groups], dtype=str).ffill().fillna("")
     counts = Counter(names)
     return [
         f"{span} {name}".strip() if name and counts[name] > 1 else name or group
@@ -179,7 +231,9 @@ def _under(groups: Row, names: Row) -> list[str]:
 
 def _first_data(rows: Sequence[Row], pattern: _Pattern) -> int:
     """With no header, the data begin at the first full row, or at sparse ones just above it."""
-    full = (i for i, row in enumerate(rows) if pattern.is_wide(row) and not _is_remark(row))
+    full = (
+        i for i, row in enumerate(rows) if pattern.is_wide(row) and row[0][:2] not in ("#", "# ")
+    )
     start = next(full, 0)
     while start and len(above := rows[start - 1]) == len(rows[start]):
         words, values = pattern.tally(above)
@@ -189,34 +243,35 @@ def _first_data(rows: Sequence[Row], pattern: _Pattern) -> int:
     return start
 
 
-def _without_remark_sign(row: Row) -> Row:
+def _without_remark_sign(row: Row, pattern: _Pattern) -> list[str]:
     """NumPy writes its header as ``# x,y`` or ``# x y``."""
-    if row[0].startswith("# ") and _filled(row) > 1 and not row[0][2:].startswith("of "):
-        return [row[0][2:], *row[1:]]
-    return row
+    if row[0] == "#" and len(row) == pattern.width + 1:
+        return list(row[1:])
+    return [re.sub(r"^# (?=\S+$)", "", row[0]), *row[1:]]
 
 
-def _is_remark(row: Row) -> bool:
-    return bool(_REMARK.match(row[0])) and _filled(row) <= 2 and not row[-1].endswith(":")
+def _has_unit(cell: str) -> bool:
+    number = quantity(cell)
+    return bool(number and number.unit)
 
 
 def _filled(row: Row) -> int:
     return len(row) - row.count("")
 
 
-def _numbers(row: Row) -> list[float]:
-    numbers = filter(None, map(quantity, row))
-    return [next(iter(number.values.values())) for number in numbers if number.values]
+def _numbers(row: Row) -> dict[int, float]:
+    numbers = ((j, quantity(cell)) for j, cell in enumerate(row))
+    return {j: min(number.values.values()) for j, number in numbers if number and number.values}
 
 
-def _rises(numbers: Sequence[float]) -> bool:
-    return all(left < right for left, right in pairwise(numbers))
+def _rises(numbers: dict[int, float]) -> bool:
+    return all(left < right for left, right in pairwise(numbers.values()))
 
 
 def _titles(line: int) -> Finding:
     message = Text(
-        f"The table starts at line {line}; what stands above it was skipped.",
-        f"表格从第 {line} 行开始，其上的内容已跳过。",
+        f"The table starts at line {line}; what stands above it is no data.",
+        f"表格从第 {line} 行开始，其上的内容不作为数据。",
     )
     return Finding("title_rows", message)
 
@@ -229,10 +284,18 @@ def _no_header(line: int) -> Finding:
     return Finding("no_header", message)
 
 
-def _second_heading(line: int, row: Row) -> Finding:
+def _numbered(line: int) -> Finding:
+    message = Text(
+        f"The numbers in line {line} are taken for names. If they are data, add a header.",
+        f"第 {line} 行的数字被当作列名。如果它们是数据，请添加表头。",
+    )
+    return Finding("numbered_header", message)
+
+
+def _units(line: int, row: Row) -> Finding:
     cells = listing(filter(None, row), 4)
     message = Text(
-        f"Line {line} ({cells}) holds units or names, and is no row of data.",
-        f"第 {line} 行（{cells}）是单位或列名，不作为数据。",
+        f"Line {line} ({cells}) holds units, and is no row of data.",
+        f"第 {line} 行（{cells}）是单位，不作为数据。",
     )
     return Finding("units_row", message)

@@ -2,10 +2,11 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Sequence
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
 from gridsift.common.errors import InputError, listing
 from gridsift.common.messages import Finding, Text
@@ -26,23 +27,28 @@ class Survey:
     cells : text, or a workbook's floats and text, by line number.
     missing : the user's words for a missing value.
     decimal : the file's decimal mark if it is known; plain numbers are then read in bulk.
+    guessed : whether the column might as well hold labels.
     """
 
-    def __init__(self, cells: pd.Series, missing: Collection[str], decimal: str | None) -> None:
+    def __init__(
+        self, cells: pd.Series, missing: Collection[str], decimal: str | None, *, guessed: bool
+    ) -> None:
         self.name, self._lines = str(cells.name), cells.index
+        self._way_out = f', or read it as labels with --nominal "{self.name}"' if guessed else ""
         self._codes, distinct = pd.factorize(cells)
         self._rows = np.bincount(self._codes + 1, minlength=len(distinct) + 1)[1:]
-        self._cells = distinct.to_numpy(object)
-        self._values = _read_in_bulk(self._cells, decimal)
-        self._plain = np.flatnonzero(~np.isnan(self._values)).tolist()
+        self._cells, self._decimal = distinct, decimal
+        self._values = _read_in_bulk(distinct.tolist(), decimal)
+        self._plain = np.flatnonzero(~np.isnan(self._values))
+        odd = np.flatnonzero(np.isnan(self._values))
+        self._texts = dict(zip(odd.tolist(), map(clean, distinct[odd].tolist()), strict=True))
         self._votes: Counter[str] = Counter()
         if decimal:
             self._votes[decimal] = self._count(np.flatnonzero(abs(np.modf(self._values)[0]) > 0))
         self._numbers: dict[int, Quantity] = {}
         self._others: dict[Kind, list[int]] = {each: [] for each in Kind}
         words = set(map(folded, missing))
-        for i in np.flatnonzero(np.isnan(self._values)).tolist():
-            text = self._text(i)
+        for i, text in self._texts.items():
             found = Kind.NO_NUMBER if words and folded(text) in words else kind(text)
             if found is Kind.NUMBER and (number := quantity(text)) and number.values:
                 self._numbers[i] = number
@@ -60,10 +66,10 @@ class Survey:
     def is_numeric(self) -> bool:
         """Whether most cells are numbers, well typed or not."""
         exact = [number for number in self._numbers.values() if not number.below]
-        if not (exact or self._plain):
+        if not (exact or self._plain.size):
             return not self._bad  # '<0.1' alone is a limit, but beside '5-10' it is a label
         units = {number.unit for number in self._numbers.values()}
-        if not self._plain and "" not in units and not self.marks:
+        if not self._plain.size and "" not in units and not self.marks:
             one_word = len(units) == 1 and min(units).isascii()
             if not (one_word or all(map(is_unit, units))):
                 return False  # such as 1A, 1B, 2A
@@ -90,15 +96,14 @@ class Survey:
         """The column's numbers, given the decimal marks that the whole file proves."""
         mark, findings = self._choose_mark(file_marks, separator, origin)
         bad = self._bad + [i for i, number in self._numbers.items() if mark not in number.values]
-        if mark not in self._votes or len(+self._votes) > 1:
-            bad += [i for i in self._plain if not _fits(self._cells[i], mark)]
+        if self._decimal not in (None, mark):
+            bad += [i for i in self._plain.tolist() if str(self._decimal) in self._text(i)]
         if bad:
             raise self._refusal(
                 origin,
                 sorted(bad),
                 "holds numbers, but also",
-                "Correct those cells; or add --missing WORD for a word that means no value; "
-                f"or study it as text with --nominal '{self.name}'.",
+                f"Correct those cells, or add --missing WORD for a gap{self._way_out}.",
             )
         findings += self._drop_unit(origin) + self._conventions()
         values = np.append(self._values, np.nan)  # an empty cell's code is -1
@@ -113,17 +118,17 @@ class Survey:
         either = [i for i, number in self._numbers.items() if len(set(number.values.values())) > 1]
         marks = self.marks or file_marks
         if not either:
-            return min(self.marks or {"."}), []
+            return min(self.marks or {self._decimal or "."}), []
         commas = [i for i in either if "," in plain(self._text(i))]
-        if not commas and not self.marks and separator in (",", None):
-            return ".", []
-        if len(marks) == 1:
+        # Between commas, 1.234 is a decimal unless other columns have decimal commas in quotes.
+        contested = separator == "," and not commas and not self.marks and marks == {","}
+        if len(marks) == 1 and not contested:
             mark = min(marks)
             doubtful = commas if mark == "." else sorted(set(either) - set(commas))
         else:
             # Semicolons come from Europe, where 950 and 1.200 are likely to be whole numbers.
             mixed = len(either) < len(self._numbers) + len(self._plain)
-            if commas or (separator == ";" and mixed):
+            if commas or contested or (separator == ";" and mixed):
                 raise self._refusal(
                     origin,
                     commas or either,
@@ -146,7 +151,7 @@ class Survey:
     def _drop_unit(self, origin: Origin) -> list[Finding]:
         if not any(number.unit for number in self._numbers.values()):
             return []
-        places: dict[str, list[int]] = {"": [i for i in self._plain if self._values[i]]}
+        places: dict[str, list[int]] = {"": self._plain[self._values[self._plain] != 0].tolist()}
         for i, (values, unit, below) in self._numbers.items():
             if unit or (any(values.values()) and not below):  # zero needs no unit
                 # KV is kV, but MV is not mV.
@@ -157,7 +162,7 @@ class Survey:
                 origin,
                 sorted(i for group in rest for i in group),
                 f"mixes units: beside '{self._text(usual[0])}' it has",
-                f"Give all in one unit, or study it as text with --nominal '{self.name}'.",
+                f"Give all in one unit{self._way_out}.",
             )
         unit = self._numbers[usual[0]].unit
         english = f"has the unit '{unit}' after its numbers; it was dropped."
@@ -189,11 +194,11 @@ class Survey:
         gaps = self._others[Kind.EMPTY] + self._others[Kind.NO_NUMBER]
         return int(self._rows.sum()) - self._count(gaps)
 
-    def _count(self, places: Iterable[int]) -> int:
+    def _count(self, places: ArrayLike) -> int:
         return int(self._rows[np.asarray(places, np.intp)].sum())
 
     def _text(self, i: int) -> str:
-        return clean(spelled(self._cells[i]))
+        return self._texts[i] if i in self._texts else clean(spelled(self._cells[i]))
 
     def _line(self, i: int) -> int:
         return self._lines[np.argmax(self._codes == i)]
@@ -215,7 +220,7 @@ class Survey:
         return InputError(f"{origin.name}: column '{self.name}' {fault} {cells}.\n{cure}")
 
 
-def _read_in_bulk(cells: np.ndarray, decimal: str | None) -> np.ndarray:
+def _read_in_bulk(cells: list[str | float], decimal: str | None) -> np.ndarray:
     """The values of floats and of plain numbers, and NaN for the rest."""
     values = []
     for cell in cells:
@@ -229,7 +234,3 @@ def _read_in_bulk(cells: np.ndarray, decimal: str | None) -> np.ndarray:
                 value = np.nan
         values.append(value)
     return np.array(values, np.float64)
-
-
-def _fits(cell: object, mark: str) -> bool:
-    return not isinstance(cell, str) or ("," if mark == "." else ".") not in cell

@@ -13,8 +13,8 @@ from gridsift.files.layout import Layout
 from gridsift.files.sheet import Body, Origin
 
 _TOTAL = re.compile(
-    r"((grand |sub)?totals?|sum(me)?|gesamt|mean|average|avg|mittelwert|m(ax|in)(imum)?|std|median"
-    r"|[合总小共] *计|总和|平均值?|均值|最[大小]值|标准差) *[.:：]?",
+    r"((?P<sum>(grand |sub)?totals?|sum(me)?|gesamt|[合总小共] *计|总和)|mean|average|avg|median"
+    r"|mittelwert|m(ax|in)(imum)?|std|平均值?|均值|最[大小]值|标准差) *[.:：]?",
     re.I,
 )
 _NOTE = re.compile(r"#|```|\*|备?注|说明|.*[:：]|(\S+ ){2}")
@@ -33,7 +33,8 @@ def data_rows(body: Body, layout: Layout, origin: Origin) -> tuple[pd.DataFrame,
     if cells.empty:
         raise InputError(f"{origin.name} has a header but no rows. Was it saved whole?")
     if body.widths is not None:
-        _check_widths(cells, body.widths[cells.index], layout.header, origin)
+        widths = body.widths.drop([*blank, *repeats, *footers])
+        _check_widths(cells, widths, layout.header, origin)
     skipped = [
         _skipped("repeated_header", repeats, Text("the header again", "重复的表头")),
         _skipped("footer_rows", footers, Text("totals or notes", "合计或备注")),
@@ -71,11 +72,11 @@ def _footers(cells: pd.DataFrame, layout: Layout) -> list[int]:
             break
         j, word = next(iter(words.items()))
         leads = j == min(filled) and cells.shape[1] > 1
-        if _TOTAL.fullmatch(word):
+        if total := _TOTAL.fullmatch(word):
             # 'average' may as well be a label, in a row that is like all the others.
             alone = len(set(words.values())) == 1 and (cells[j] == row[j]).sum() == 1
-            odd = j in layout.measured or len(filled) < cells.iloc[0].count()
-            is_footer = alone and (odd or (leads and len(filled) > 1))
+            usual = _TOTAL.fullmatch(str(cells[j].iloc[0]))
+            is_footer = alone and not usual and (leads or bool(total["sum"]))
         else:
             is_footer = leads and j == 0 and len(words) == len(filled) and bool(_NOTE.match(word))
             is_footer &= len(filled) == 1 or (
@@ -93,16 +94,17 @@ def _check_widths(
     """Rows may differ in the separators at their end, but in nothing else."""
     usual = len(header) or int(widths.mode().max())
     if header:
-        needed = max(j for j, name in enumerate(header) if name) + 1
+        needed = max((j for j, name in enumerate(header) if name), default=0) + 1
     else:
         filled = cells[widths == usual].notna().any()
         needed = int(filled[filled].index.max()) + 1
-    overflows = ~cells.iloc[:, needed:].apply(is_blank).all(axis=1)
-    wrong = widths[(widths < needed) | (overflows & (widths != usual))]
+    odd = widths[widths != usual]
+    beyond = cells.loc[odd.index].iloc[:, needed:]
+    wrong = odd[(odd < needed) | ~beyond.apply(is_blank).all(axis=1)] if len(odd) else odd
     if len(wrong):
-        others = f" Lines {_some(wrong.index[1:].tolist())} differ too." if len(wrong) > 1 else ""
+        others = f" See also line {_some(wrong.index[1:].tolist())}." if len(wrong) > 1 else ""
         raise InputError(
-            f"{origin.at(wrong.index[0])}: the row has {wrong.iloc[0]} cells, but "
+            f"{origin.at(wrong.index[0])}: the row has {wrong.iloc[0]} cell(s), but "
             f"{'the header has' if header else 'most rows have'} {usual}.{others}\n"
             "Give each row a cell for each column, and put quotes around a cell that holds the "
             "separator."

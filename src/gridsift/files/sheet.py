@@ -25,7 +25,7 @@ class Origin:
 class Body:
     """Rows by their line number and columns by their position; an empty cell is NaN.
 
-    ``widths`` counts each row's fields, where rows may differ in that.
+    ``widths`` counts each row's fields in a text file.
     """
 
     cells: pd.DataFrame

@@ -4,6 +4,7 @@ import hashlib
 import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import zip_longest
 from pathlib import Path
 
@@ -11,14 +12,14 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from gridsift.common.errors import InputError, listing
+from gridsift.common.errors import InputError
 from gridsift.common.messages import Finding, Text
 from gridsift.files.cells import clean, decimal_marks, spelled
 from gridsift.files.columns import Reading, are_codes
 from gridsift.files.csv_output import unguarded
 from gridsift.files.declared import is_arff, read_arff, read_parquet
 from gridsift.files.delimited import Delimited
-from gridsift.files.layout import find_layout
+from gridsift.files.layout import find_layout, name_columns
 from gridsift.files.limits import MAX_BYTES, check_limit
 from gridsift.files.names import matches
 from gridsift.files.rows import data_rows, is_blank
@@ -41,15 +42,19 @@ class Table:
     frame : numbers as float64 or int64, labels as str, dates as datetime64; names are unique.
     findings : what the user should know of how the file was read.
     lines : (rows,) each row's line in the file, or its row in the sheet, counted from 1.
-    sha256 : the checksum of the file.
     """
 
     frame: pd.DataFrame
     findings: list[Finding]
     lines: NDArray[np.intp]
     path: Path
-    sha256: str
+    _data: bytes = field(repr=False)
     _cells: Callable[[], pd.DataFrame] = field(repr=False)
+
+    @cached_property
+    def sha256(self) -> str:
+        """The checksum of the bytes that were read."""
+        return hashlib.sha256(self._data).hexdigest()
 
     def as_typed(self) -> pd.DataFrame:
         """Every column of the file as the text that was typed, in the rows of ``frame``."""
@@ -126,14 +131,15 @@ def load_table(
     path = Path(path).expanduser()
     wishes = _Wishes(_words(text), _words(numeric), target, None if only is None else _words(only))
     try:
-        content, sha256, findings = _open(path, encoding, None if sheet is None else str(sheet))
+        data = _read_bytes(path)
+        content, findings = _open(data, str(path), encoding, None if sheet is None else str(sheet))
         reading = Reading(Origin(str(path)), set(map(clean, _words(missing))), findings=findings)
         if isinstance(content, Sheet):
             cells, typed = _cut_out(content, wishes, reading)
         else:
             if content.empty:
                 raise InputError(f"{path} has no rows. Check that it was saved whole.")
-            names = _name_columns(list(map(str, content.columns)), findings)
+            names = name_columns(list(map(str, content.columns)), findings)
             cells = content.set_axis(names, axis=1)
             typed = cells.copy
         names = list(cells.columns)
@@ -142,7 +148,7 @@ def load_table(
     except MemoryError:
         raise InputError(f"{path} does not fit in memory. Save a part of the table.") from None
     lines = frame.index.to_numpy(np.intp)
-    return Table(frame.reset_index(drop=True), reading.findings, lines, path, sha256, typed)
+    return Table(frame.reset_index(drop=True), reading.findings, lines, path, data, typed)
 
 
 @dataclass(frozen=True)
@@ -168,26 +174,24 @@ class _Wishes:
 
 
 def _open(
-    path: Path, encoding: str | None, sheet: str | None
-) -> tuple[Sheet | pd.DataFrame, str, list[Finding]]:
-    data, source = _read_bytes(path), str(path)
-    sha256 = hashlib.sha256(data).hexdigest()
+    data: bytes, source: str, encoding: str | None, sheet: str | None
+) -> tuple[Sheet | pd.DataFrame, list[Finding]]:
     if data.startswith(_WORKBOOKS):
-        return Worksheet(data, source, sheet), sha256, []
+        return Worksheet(data, source, sheet), []
     if data.startswith(b"PAR1") and (data.endswith(b"PAR1") or b"\0" in data):
-        return read_parquet(data, source), sha256, []
+        return read_parquet(data, source), []
     if data.startswith(_ARCHIVES):
         raise InputError(f"{source} is an archive. Unpack it, and give the table inside.")
     text, used = decode(data, encoding, source)
     findings = [] if encoding or used == "utf-8" else [_encoding(used)]
     if is_arff(text):
-        return read_arff(text, source), sha256, findings
+        return read_arff(text, source), findings
     if _OTHER_TEXT.match(text):
         raise InputError(f"{source} is HTML, XML, PDF or JSON. Save the table as CSV or .xlsx.")
     if used != "utf-8":
         data = text.encode(errors="replace")
     del text  # it takes up to four times the file's size
-    return Delimited(data, source), sha256, findings
+    return Delimited(data, source), findings
 
 
 def _read_bytes(path: Path) -> bytes:
@@ -211,23 +215,18 @@ def _cut_out(
     layout = find_layout(sheet, wishes.names)
     reading.origin, reading.separator = sheet.origin, sheet.separator
     rows = [row for line, row in sheet.top.items() if line >= layout.first_line]
-    top = dict(enumerate(zip_longest(*rows, fillvalue="")))
-    # Which columns are blank is known only later, so the top decides what to keep as text.
-    early = _name_columns(_padded(layout.header, len(top)), [])
-    shown = [
-        name
-        for j, name in enumerate(early)
-        if any(top.get(j, ())) or layout.header[j : j + 1] > [""]
-    ]
-    nominal = set(wishes.nominal(shown))
-    text = {j for j, column in top.items() if early[j] in nominal or are_codes(column)}
-    reading.marks = decimal_marks(cell for j in layout.measured - text for cell in top.get(j, ()))
+    top = list(zip_longest(layout.header, *rows, fillvalue=""))
+    early = zip(name_columns([column[0] for column in top], []), top, strict=True)
+    places = {name: j for j, (name, column) in enumerate(early) if any(column)}
+    text = {places[name] for name in wishes.nominal(list(places))}
+    text |= {j for j, column in enumerate(top) if are_codes(column[1:])}
+    reading.marks = decimal_marks(cell for j in layout.measured - text for cell in top[j][1:])
 
     body = sheet.body(layout.first_line, text, reading.decimal)
     cells, skipped = data_rows(body, layout, sheet.origin)
     reading.findings += layout.findings + skipped
-    header = _padded(layout.header, cells.shape[1])
-    names = _name_columns(header, reading.findings)
+    header = layout.header + [""] * (cells.shape[1] - len(layout.header))
+    names = name_columns(header, reading.findings)
     kept = [
         j for j in cells if header[j] or names[j] in wishes.names or not is_blank(cells[j]).all()
     ]
@@ -238,31 +237,6 @@ def _cut_out(
         return again.loc[lines, kept].set_axis(names, axis=1)
 
     return cells[kept].set_axis(names, axis=1), typed
-
-
-def _name_columns(header: Sequence[str], findings: list[Finding]) -> list[str]:
-    """Unique names. A column without one is named for its place, blank columns counted."""
-    given = [" ".join(clean(name).split()) for name in header]
-    taken = set(given)
-    last_number: dict[str, int] = {}
-    names, renamed = [], []
-    for j, name in enumerate(given):
-        stem = new = name or f"column_{j + 1}"
-        if stem in last_number or (not name and stem in taken):
-            while new in taken:
-                last_number[stem] = last_number.get(stem, 1) + 1
-                new = f"{stem}_{last_number[stem]}"
-            renamed.append(new)
-        last_number.setdefault(stem, 1)
-        taken.add(new)
-        names.append(new)
-    if renamed:
-        message = Text(
-            f"Some names stand more than once. The later columns are called {listing(renamed)}.",
-            f"有重复的列名，靠后的列已改名为 {listing(renamed)}。",
-        )
-        findings.append(Finding("repeated_names", message, tuple(renamed)))
-    return names
 
 
 def _typed(cells: pd.Series) -> pd.Series:
@@ -282,10 +256,6 @@ def _among(names: list[str], wanted: Iterable[str]) -> list[str]:
 
 def _words(words: str | Iterable[object]) -> list[str]:
     return [words] if isinstance(words, str) else list(map(str, words))
-
-
-def _padded(header: list[str], width: int) -> list[str]:
-    return header + [""] * (width - len(header))
 
 
 def _encoding(name: str) -> Finding:

@@ -5,19 +5,21 @@ from charset_normalizer import from_bytes
 from gridsift.common.errors import InputError
 
 # Without this list, short Chinese files are taken for Korean.
-_ENCODINGS = ["utf_8", "utf_16", "gb18030", "cp1252"]
+_ENCODINGS = ["ascii", "utf_8", "utf_16", "gb18030", "cp1252"]
 
 
 def decode(data: bytes, encoding: str | None, source: str) -> tuple[str, str]:
     """The text of the file called ``source``, without a byte-order mark, and the encoding used."""
     if encoding is None:
-        match = from_bytes(data, cp_isolation=_ENCODINGS).best()
+        # A table is no prose: turn no encoding down because its text looks untidy.
+        match = from_bytes(data, threshold=10, cp_isolation=_ENCODINGS).best()
         if match is None:
             raise InputError(
                 f"{source} is not text in UTF-8, UTF-16, GBK or cp1252. "
                 "Name its encoding with --encoding, or save it as UTF-8."
             )
-        return str(match).removeprefix("\ufeff"), match.encoding.replace("_", "-")
+        used = "utf-8" if match.encoding == "ascii" else match.encoding.replace("_", "-")
+        return str(match).removeprefix("\ufeff"), used
     try:
         return data.decode(encoding).removeprefix("\ufeff"), encoding
     except LookupError:

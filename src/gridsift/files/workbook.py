@@ -53,7 +53,7 @@ class Worksheet(Sheet):
         self.origin = Origin(source if name is None else f"{source}, sheet '{sheet.name}'")
         filled = self._cells.dropna(how="all")
         n_rows = min(TOP_ROWS, 10 + TOP_CELLS // max(filled.shape[1], 1))
-        rows = zip(filled.index, filled.head(n_rows).fillna("").to_numpy(), strict=False)
+        rows = zip(filled.index, filled.head(n_rows).to_numpy(object, na_value=""), strict=False)
         texts = ((line, [clean(spelled(cell)) for cell in row]) for line, row in rows)
         self.top = {line: row for line, row in texts if any(row)}
 

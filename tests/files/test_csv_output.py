@@ -1,0 +1,48 @@
+import csv
+
+import numpy as np
+import pandas as pd
+from pandas.testing import assert_frame_equal
+
+from gridsift.files.csv_output import write_csv
+from gridsift.files.table import load_table, read_table
+
+FORMULAS = ["=1+1", "+A1", "-2+3", "@SUM(A1)", "＝1+1", "\t=1", "-1e5+cmd|' /C calc'!A0", "'=1"]
+HARMLESS = ["-1.5", "+3", "-1,5E-03", "-", "电晕", "'quoted'", 'a "b", c', "two\nlines"]
+
+
+def test_formulas_stay_text_and_read_back(tmp_path):
+    frame = pd.DataFrame({"=1+1": FORMULAS, "plain": HARMLESS, "n": np.arange(8) - 4})
+    write_csv(frame, tmp_path / "t.csv")
+    assert (tmp_path / "t.csv").read_bytes().startswith(b"\xef\xbb\xbf'=1+1,plain,n\r\n")
+    with (tmp_path / "t.csv").open(encoding="utf-8-sig", newline="") as file:
+        _, *rows = csv.reader(file)
+    assert [row[0] for row in rows] == [f"'{text}" for text in FORMULAS]
+    assert [row[1] for row in rows] == HARMLESS
+    table = load_table(tmp_path / "t.csv", text=["=1+1", "plain"])
+    assert table.frame["=1+1"].tolist() == [text.strip() for text in FORMULAS]
+    assert_frame_equal(table.as_typed(), frame.astype(str))
+
+
+def test_numbers_keep_every_digit_over_several_blocks(tmp_path):
+    random = np.random.default_rng(0)
+    frame = pd.DataFrame({"x": random.lognormal(sigma=30, size=45_000), "n": -np.arange(45_000)})
+    frame.loc[::7, "x"] = np.nan
+    write_csv(frame, tmp_path / "t.csv")
+    assert_frame_equal(read_table(tmp_path / "t.csv"), frame, check_exact=True)
+
+
+def test_standard_output_has_no_mark_and_takes_every_kind(capsys):
+    frame = pd.DataFrame(
+        {
+            "object": [1, True, None],
+            "category": pd.Categorical(["=a", None, "b"]),
+            "whole": pd.array([1, None, -3], dtype="Int64"),
+            "day": pd.to_datetime(["2024-01-05", None, "2024-01-06"]),
+            "empty": [None] * 3,
+        }
+    )
+    write_csv(frame, None)
+    assert capsys.readouterr().out == (
+        "object,category,whole,day,empty\n1,'=a,1,2024-01-05,\nTrue,,,,\n,b,-3,2024-01-06,\n"
+    )
