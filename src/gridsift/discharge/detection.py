@@ -1,0 +1,132 @@
+"""Finding the pulses of a trace, a chunk at a time."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gridsift.common.errors import InputError
+from gridsift.discharge import scan
+from gridsift.discharge.noise import Noise
+from gridsift.discharge.recording import Floats, Integers
+from gridsift.discharge.settings import Settings
+from gridsift.discharge.trace import CHUNK, Trace, pieces
+
+_SHORTEST_SEGMENT = 16
+_LONGEST_HOLD = 2**23
+_RESOLUTION = 2e-5  # of the trace's range; it stands in for the noise of a computed signal
+# A triggered segment that is this short holds one discharge; the rest are its echoes.
+_ONE_PULSE_SECONDS, _ONE_PULSE_SAMPLES = 20e-6, 1024
+
+
+@dataclass(frozen=True)
+class Events:
+    """The pulses in one chunk.
+
+    ``values`` holds the samples from ``origin`` on of the segments ``rows``. ``row``, ``start``,
+    ``stop`` and ``peak`` index it; these and the arrays after them have one entry a pulse.
+    ``typical`` is the chunk's noise and its detection level, in volts.
+    """
+
+    values: Floats
+    rows: range
+    origin: int
+    typical: tuple[float, float]
+    row: Integers
+    start: Integers
+    stop: Integers
+    peak: Integers
+    rest: Floats
+    noise: Floats
+    overlapping: NDArray[np.bool_]
+
+    def flat(self, places: Integers) -> Integers:
+        """Where samples stand in ``values.ravel()``."""
+        return self.row * self.values.shape[1] + places
+
+
+def detect(trace: Trace, settings: Settings, chunk: int = CHUNK) -> Iterator[Events]:
+    """Yield the pulses of each chunk. They are the same for any size of chunk."""
+    search = _Search(trace, settings)
+    if search.noise.block == trace.length:
+        for rows, _, _ in pieces(trace.recording, max(chunk, trace.length)):
+            yield search.run(rows, 0, trace.length, np.zeros(3, np.int64))
+        return
+    block = search.noise.block
+    for row in range(trace.segments):
+        state, size = np.zeros(3, np.int64), max(chunk // block, 2) * block
+        reach = size
+        while (at := int(state[0])) < trace.length:
+            origin = max(at // block - 1, 0) * block  # a pulse's onset may lie a block back
+            stop = min(at // block * block + reach, trace.length)
+            state[:2] -= origin
+            yield search.run(range(row, row + 1), origin, stop, state)
+            state[:2] += origin
+            reach = size if state[0] > at else 2 * reach
+
+
+class _Search:
+    def __init__(self, trace: Trace, settings: Settings) -> None:
+        source, rate = trace.recording.source, trace.recording.rate
+        if trace.length < _SHORTEST_SEGMENT:
+            raise InputError(
+                f"{source} has {trace.segments:,} segment(s) of only {trace.length} samples. "
+                "An array is read as segments x samples: transpose it, or save one channel."
+            )
+        self.trace, self.settings, self.noise = trace, settings, Noise(trace)
+        self.hold = -1
+        if settings.hold is not None:
+            self.hold = max(int(min(settings.hold * rate + 1e-6, trace.length)), 1)
+        if self.hold > _LONGEST_HOLD:
+            raise InputError(f"{source}: --hold is in seconds, at most {_LONGEST_HOLD / rate:g}.")
+        self.whole = settings.window == "segment"
+        if self.whole and self.noise.block < trace.length:
+            raise InputError(f"{source} is too long to be one pulse. Leave out --window segment.")
+        short = trace.length <= max(_ONE_PULSE_SECONDS * rate, _ONE_PULSE_SAMPLES)
+        self.one_each = self.whole or (self.noise.triggered and short and self.hold < 0)
+
+    def run(self, rows: range, origin: int, stop: int, state: Integers) -> Events:
+        values = self.trace.read(rows, origin, stop)
+        rest, noise = self.noise.of(values)
+        sigma = np.maximum(noise, _RESOLUTION * (self.trace.high - self.trace.low) or 1.0)
+        levels = self.settings.sigmas * sigma
+        if self.settings.level:
+            levels = np.full_like(sigma, self.settings.level)
+            sigma = np.minimum(sigma, levels / 2)
+        found = np.empty((values.size, scan.FIELDS), np.int64)  # untouched rows take no memory
+        final = stop == self.trace.length
+        count = scan.find_events(
+            values, rest, sigma, levels, self.noise.block, self.hold, final, state, found
+        )
+        found = found[:count]
+        if self.one_each:
+            found = _strongest_in_each_row(found, values, rest)
+        if self.whole:
+            found[:, scan.START], found[:, scan.STOP] = 0, values.shape[1]
+        row, start, end, peak, block, overlapping = np.ascontiguousarray(found.T)
+        typical = float(np.median(sigma)), float(np.median(levels))
+        at = row, block
+        return Events(
+            values,
+            rows,
+            origin,
+            typical,
+            row,
+            start,
+            end,
+            peak,
+            rest[at],
+            noise[at],
+            overlapping > 0,
+        )
+
+
+def _strongest_in_each_row(found: Integers, values: Floats, rest: Floats) -> Integers:
+    rows = found[:, scan.ROW]
+    heights = np.abs(values[rows, found[:, scan.PEAK]] - rest[rows, 0])
+    order = np.lexsort((-heights, rows))
+    _, firsts, counts = np.unique(rows[order], return_index=True, return_counts=True)
+    strongest = found[order[firsts]]
+    strongest[:, scan.OVERLAPPING] |= counts > 1
+    return strongest

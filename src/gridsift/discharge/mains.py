@@ -1,0 +1,93 @@
+"""The test voltage: whether a channel is one, and its phase at any time."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from gridsift.discharge.recording import Floats, Samples
+
+_POINTS = 2**15
+_FREQUENCIES = (10.0, 2000.0)  # resonant test sets run well off the mains frequency
+_FEWEST_SAMPLES_A_CYCLE = 20
+_LEAST_CYCLES = 0.4
+_LEAST_PURITY = 0.5  # a square synchronizing signal has 0.81
+
+
+@dataclass(frozen=True)
+class Sine:
+    """``sin(2 pi (frequency * index + phase))``, and the share of the variance that it explains."""
+
+    frequency: float
+    phase: float
+    offset: float
+    purity: float
+
+
+def mains_purity(values: Samples, rate: float | None) -> float:
+    """The share of a channel's variance that is one sine of a test voltage's frequency."""
+    head = values[: int(rate / 2)] if rate else values
+    thinned, factor = _averaged(head, _POINTS // 8)
+    if (sine := _fit(thinned)) is None:
+        return 0.0
+    cycles_a_sample = sine.frequency / factor
+    slow = cycles_a_sample <= 1 / _FEWEST_SAMPLES_A_CYCLE
+    if not slow or (rate and not _FREQUENCIES[0] <= cycles_a_sample * rate <= _FREQUENCIES[1]):
+        return 0.0
+    # Averaging hides pulses and noise, which are what tell a signal with hum from a voltage.
+    return sine.purity * float(thinned.var() / head.var(dtype=np.float64))
+
+
+def cycles_at(voltage: Samples, rate: float, places: Floats) -> Floats | None:
+    """The cycles since a rising zero crossing at each sample index, or None without a cycle."""
+    thinned, factor = _averaged(voltage, max(_POINTS // 8, int(len(voltage) / rate * 20_000)))
+    if (sine := _fit(thinned[:_POINTS])) is None or sine.purity < _LEAST_PURITY:
+        return None
+    places = (places - (factor - 1) / 2) / factor
+    crossings = _rising_crossings(thinned - sine.offset, 1 / sine.frequency)
+    if len(crossings) < 2:
+        return sine.frequency * places + sine.phase
+    cycle = np.clip(np.searchsorted(crossings, places) - 1, 0, len(crossings) - 2)
+    lengths = np.diff(crossings)[cycle]
+    whole_cycles = np.maximum((lengths * sine.frequency).round(), 1)  # a dip may hide crossings
+    return (places - crossings[cycle]) / lengths * whole_cycles
+
+
+def _averaged(values: Samples, points: int) -> tuple[Floats, int]:
+    factor = max(len(values) // points, 1)
+    blocks = values[: len(values) // factor * factor].reshape(-1, factor)
+    return blocks.mean(axis=1, dtype=np.float64), factor
+
+
+def _fit(values: Floats) -> Sine | None:
+    """Start from the spectrum's peak, and narrow the frequency down by least squares."""
+    if len(values) < _FEWEST_SAMPLES_A_CYCLE or not 0 < values.var() < np.inf:
+        return None
+    spectrum = np.abs(np.fft.rfft(values - values.mean(), 4 * len(values)))
+    cycles = float(spectrum.argmax()) / 4
+    for step in (0.25, 0.25, 0.05, 0.01):
+        trials = max(cycles, 2 * step) + step * np.array([-1, 0, 1])
+        low, middle, high = (_sine_of(values, trial / len(values)).purity for trial in trials)
+        bend = low - 2 * middle + high
+        shift = np.clip((low - high) / (2 * bend), -1, 1) if bend < 0 else np.sign(high - low)
+        cycles = float(trials[1] + step * shift)
+    return _sine_of(values, cycles / len(values)) if cycles >= _LEAST_CYCLES else None
+
+
+def _sine_of(values: Floats, frequency: float) -> Sine:
+    angles = 2 * np.pi * frequency * np.arange(len(values))
+    basis = np.stack([np.sin(angles), np.cos(angles), np.ones(len(values))])
+    weights = np.linalg.lstsq(basis @ basis.T, basis @ values)[0]
+    purity = 1 - (values - weights @ basis).var() / values.var()
+    return Sine(frequency, np.arctan2(weights[1], weights[0]) / (2 * np.pi), weights[2], purity)
+
+
+def _rising_crossings(values: Floats, period: float) -> Floats:
+    """Interpolated places; smoothing and hysteresis keep noise from adding any."""
+    half = int(period / 40)
+    sums = np.concatenate([[0], values.cumsum()])
+    smooth = (sums[2 * half + 1 :] - sums[: -2 * half - 1]) / (2 * half + 1)
+    clear = np.flatnonzero(np.abs(smooth) > 0.3 * smooth.std())
+    risen = clear[1:][(smooth[clear[:-1]] < 0) & (smooth[clear[1:]] > 0)]
+    below = np.flatnonzero(smooth <= 0)
+    last = below[np.searchsorted(below, risen) - 1]
+    return half + last + smooth[last] / (smooth[last] - smooth[last + 1])

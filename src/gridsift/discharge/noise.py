@@ -1,0 +1,104 @@
+"""The resting level and the noise of a trace, which its pulses do not sway."""
+
+import numpy as np
+
+from gridsift.discharge.recording import Floats, Integers
+from gridsift.discharge.trace import CHUNK, Trace
+
+_PICKS = 1024  # they give the noise within 3%, for a small part of the cost of every sample
+_BLOCK_SECONDS = 100e-6
+_SHORTEST_LEAD = 12
+_LEAST_STEPS = 0.6  # a quiet digitizer flickers by a step or two
+_CLIP, _CLIPPED_SHARE = 3.0, 0.985
+
+
+class Noise:
+    """Measures each block of a long segment, or each short segment as a whole.
+
+    A triggered pulse may fill most of its segment. The noise is then taken from the lead, the
+    samples before the pulse, and it is pooled over the segments because each lead is short.
+
+    Attributes
+    ----------
+    block : int
+        The samples that share one estimate.
+    triggered : bool
+        Whether there are several segments, most with their pulse in the same place.
+    """
+
+    def __init__(self, trace: Trace) -> None:
+        wanted = 2 ** int(np.ceil(np.log2(trace.recording.rate * _BLOCK_SECONDS)))
+        self.block = int(np.clip(wanted, 2**16, CHUNK))
+        self.triggered = False
+        self._step = trace.step
+        self._pooled: float | None = None
+        if trace.length >= 2 * self.block:
+            self._picks = _spread(self.block, _PICKS)
+            return
+        self.block = trace.length
+        count = _PICKS * 4 if trace.segments == 1 else int(np.clip(trace.length // 4, 128, _PICKS))
+        self._picks = _spread(trace.length, count)
+        rows = range(min(trace.segments, max(CHUNK // 4 // trace.length, 3)))
+        self._survey(trace.read(rows, 0, trace.length), count)
+
+    def of(self, values: Floats) -> tuple[Floats, Floats]:
+        """Resting levels and standard deviations, of shape (rows, blocks), in volts."""
+        # A last, short block borrows samples from the one before it.
+        length = values.shape[1]
+        starts = np.minimum(np.arange(0, length, self.block), length - self.block)
+        picks = values.take((starts[:, None] + self._picks).ravel(), axis=1)
+        rest, sigma = self._estimate(picks.reshape(-1, len(self._picks)))
+        if pooled := self._pooled:  # unless a segment was plainly taken at another gain
+            quieter = (sigma < pooled / 4) & (len(self._picks) >= 30)
+            sigma = np.where(sigma > 2 * pooled, sigma, np.where(quieter, 1.5 * sigma, pooled))
+        return rest.reshape(len(values), -1), sigma.reshape(len(values), -1)
+
+    def _survey(self, values: Floats, count: int) -> None:
+        rest, overall = self._pool(values[:, self._picks])
+        height = np.abs(values - rest[:, None])
+        onsets = (height > 0.3 * height.max(axis=1, keepdims=True)).argmax(axis=1)
+        peaks = height.argmax(axis=1)
+        aligned = np.abs(peaks - np.median(peaks)) <= 0.1 * values.shape[1]
+        self.triggered = len(values) > 1 and bool(aligned.mean() > 0.6)
+        lead = int(0.6 * np.median(onsets))
+        if lead >= _SHORTEST_LEAD:
+            picks = _spread(lead, count)
+            before = self._pool(values[:, picks])[1]
+            doubt = 1 + 3 / np.sqrt(len(picks) * len(values))
+            # Padding with zeros is no lead: the rest of the record shows how rough the noise is.
+            roughness = np.median(np.abs(np.diff(values[:, -_PICKS:], 2))) / (0.6745 * 6**0.5)
+            if roughness / 8 <= max(before, 1e-5 * height.max()) and before * doubt < 0.7 * overall:
+                self._picks, overall = picks, before
+        self._pooled = overall if len(values) > 1 else None
+
+    def _pool(self, picks: Floats) -> tuple[Floats, float]:
+        rest, sigma = self._estimate(picks)
+        # Few picks underestimate the noise, and their mean adds an error of its own.
+        return rest, float(np.median(sigma)) * (1 + 3 / picks.shape[1])
+
+    def _estimate(self, picks: Floats) -> tuple[Floats, Floats]:
+        """Each row's mean and deviation without its outliers. Quartiles only start the search:
+        on coarse data they stick to multiples of the digitizer's step."""
+        ordered = np.sort(picks, axis=1)
+        count = ordered.shape[1]
+        middle = ordered[:, count // 2]
+        sigma = (ordered[:, 3 * count // 4] - ordered[:, count // 4]) / 1.349
+        ordered -= middle[:, None]
+        shift = np.zeros(len(ordered))
+        for _ in range(3):
+            reach = _CLIP * np.maximum(sigma, self._step)
+            kept = (ordered >= (shift - reach)[:, None]) & (ordered <= (shift + reach)[:, None])
+            inner = ordered * kept
+            number = np.maximum(kept.sum(axis=1), 1)
+            shift = inner.sum(axis=1) / number
+            variance = np.einsum("ij,ij->i", inner, inner) / number - shift**2
+            sigma = np.sqrt(np.maximum(variance, 0)) / _CLIPPED_SHARE
+        return middle + shift, np.maximum(sigma, _LEAST_STEPS * self._step)
+
+
+def _spread(length: int, count: int) -> Integers:
+    """Places all over a stretch, but not evenly spaced, which a periodic signal could match."""
+    if length <= count:
+        return np.arange(length)
+    slots = np.arange(count)
+    return ((slots + (slots * slots * 0.6180339887) % 1) * (length / count)).astype(np.int64)

@@ -1,0 +1,81 @@
+"""Reading recordings: a reader finds a file's channels, and then one of them is chosen."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+
+from gridsift.common.errors import InputError
+from gridsift.discharge.readers import arrays, vendors
+from gridsift.discharge.readers.capture import Capture
+from gridsift.discharge.readers.choice import choose
+from gridsift.discharge.readers.text import read_text
+from gridsift.discharge.recording import Recording
+from gridsift.discharge.settings import Settings, settings_from
+
+_BINARY_READERS: dict[str, Callable[[Path, str], Capture]] = {
+    ".npy": arrays.read_npy,
+    ".wav": arrays.read_wav,
+    ".mat": arrays.read_mat,
+    ".h5": arrays.read_hdf5,
+    ".hdf5": arrays.read_hdf5,
+    ".tdms": vendors.read_tdms,
+    **dict.fromkeys([".trc", ".wfm", ".isf", ".bin"], vendors.read_scope),
+}
+
+
+def read_recording(
+    path: str | Path,
+    *,
+    rate: float | None = None,
+    channel: str | int | None = None,
+    phase_channel: str | int | None = None,
+) -> Recording:
+    """Read one channel of an oscilloscope's or a data logger's file.
+
+    Parameters
+    ----------
+    path : str or Path
+        A text export, or a ``.npy``, ``.wav``, ``.mat``, ``.h5``, ``.tdms``, ``.trc``, ``.wfm``,
+        ``.isf`` or ``.bin`` file.
+    rate : float, optional
+        Samples a second. It is needed where the file does not say.
+    channel : str, optional
+        The channel or variable with the pulses. By default, the first that is not the mains.
+    phase_channel : str, optional
+        The channel with the test voltage. By default, one that is plainly the mains sine.
+
+    Returns
+    -------
+    Recording
+        ``samples`` in volts, of shape (segments, samples), and ``rate`` in hertz.
+    """
+    names = {"channel": channel, "phase_channel": phase_channel}
+    given = {option: str(name) for option, name in names.items() if name is not None}
+    return open_recording(Path(path), str(path), settings_from(given | {"rate": rate}), Settings())
+
+
+def open_recording(path: Path, source: str, given: Settings, usual: Settings) -> Recording:
+    """Read the file that messages call ``source``. ``usual`` has a model's stored settings."""
+    with np.errstate(all="ignore"):  # damaged numbers are refused later, with their place
+        return choose(_capture(path, source), source, given, usual)
+
+
+def _capture(path: Path, source: str) -> Capture:
+    if not path.is_file():
+        fault = "is a folder, not a recording" if path.is_dir() else "does not exist"
+        raise InputError(f"{source} {fault}. Check the path.")
+    if path.stat().st_size == 0:
+        raise InputError(f"{source} is empty. Save the recording again.")
+    if (reader := _BINARY_READERS.get(path.suffix.lower())) is None:
+        return read_text(path, source)
+    try:
+        return reader(path, source)
+    except (InputError, PermissionError):
+        raise
+    except Exception as error:  # other people's parsers raise errors of every kind
+        reason = " ".join(str(error).replace(str(path), path.name).split())[:100]
+        raise InputError(
+            f"{source} is damaged, or is no {path.suffix} recording that gridsift knows "
+            f"({reason or type(error).__name__}).\nSave it again, or export it as CSV."
+        ) from None

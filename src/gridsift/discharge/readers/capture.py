@@ -1,0 +1,38 @@
+"""What a reader finds in a file, before one channel is chosen."""
+
+from dataclasses import dataclass, field
+from importlib import import_module
+from typing import Any
+
+from gridsift.common.errors import InputError
+from gridsift.common.messages import Finding
+from gridsift.discharge.recording import Floats, Samples
+
+
+@dataclass(frozen=True)
+class Channel:
+    """Volts as segments x samples, with the seconds between samples if the file gives them."""
+
+    samples: Samples
+    interval: float | None = None
+    trigger_times: Floats | None = None
+
+
+@dataclass(frozen=True)
+class Capture:
+    """A file's channels by name. Variables have no order, so none of them is the first."""
+
+    channels: dict[str, Channel]
+    ordered: bool = True
+    findings: list[Finding] = field(default_factory=list)
+
+
+def extra(module: str, source: str) -> Any:
+    """Import a reader of the ``scopes`` extra."""
+    try:
+        return import_module(module)
+    except ImportError:
+        raise InputError(
+            f"{source} needs the reader {module.partition('.')[0]}. In gridsift's folder, run: "
+            'pip install ".[scopes]" (the extra gridsift[scopes])'
+        ) from None

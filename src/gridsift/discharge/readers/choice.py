@@ -1,0 +1,134 @@
+"""Choosing the signal, the test voltage and the sample rate of a capture."""
+
+import re
+
+from gridsift.common.errors import InputError, listing
+from gridsift.common.messages import Finding, Text
+from gridsift.discharge.mains import mains_purity
+from gridsift.discharge.readers.capture import Capture, Channel
+from gridsift.discharge.recording import Recording
+from gridsift.discharge.settings import Settings
+from gridsift.files.names import folded, matches
+
+_SHORTEST_SIGNAL = 32
+_PLAINLY_A_SINE = 0.9
+_CHANNEL_WORD = re.compile(r"^(channel|kanal|canal|通道|ch|c(?=\d))[ _]*")
+
+
+def choose(capture: Capture, source: str, given: Settings, usual: Settings) -> Recording:
+    """Apply the options that were ``given``, and the ``usual`` ones where the file leaves room."""
+    channels = capture.channels
+    if not channels:
+        raise InputError(f"{source} holds no analog channel. Save the recording again.")
+    signal = _named(channels, given.channel, usual.channel, "--channel", source)
+    voltage = _named(channels, given.phase_channel, usual.phase_channel, "--phase-channel", source)
+    rates = {name: given.rate or _rate(channel) or usual.rate for name, channel in channels.items()}
+    others = [name for name in channels if name not in (signal, voltage)]
+    if not capture.ordered:
+        long = [name for name in others if channels[name].samples.shape[1] >= _SHORTEST_SIGNAL]
+        others = long or ([] if signal else others)
+    if not (signal or others):
+        raise InputError(f"{source} has only the phase channel. Save the pulses' channel too.")
+
+    sines = _sines({name: channels[name] for name in others}, rates) if len(channels) > 1 else []
+    if signal is None:
+        # Where all look like the mains, the least pure one has the pulses on top of its hum.
+        candidates = [name for name in others if name not in sines] or sines[-1:]
+        if len(candidates) > 1 and not capture.ordered:
+            raise InputError(
+                f"{source} has several variables that could be the signal: "
+                f"{listing(candidates, 12)}. Name one with --channel."
+            )
+        signal = candidates[0]
+    chosen = channels[signal]
+    if not (rate := rates[signal]):
+        raise InputError(f"{source} does not say its sample rate. Give it in hertz with --rate.")
+
+    findings = capture.findings + _rate_findings(chosen, rate, given)
+    if len(channels) > 1 and not (given.channel or usual.channel):
+        findings.append(_signal_finding(signal, list(channels)))
+    shape = chosen.samples.shape
+    alike = [name for name in sines if name != signal and channels[name].samples.shape == shape]
+    if voltage is None and alike:
+        voltage = alike[0]
+        findings.append(_voltage_finding(voltage))
+    return Recording(
+        chosen.samples,
+        rate,
+        chosen.trigger_times,
+        channels[voltage].samples if voltage else None,
+        signal,
+        voltage,
+        tuple(channels),
+        source,
+        tuple(findings),
+    )
+
+
+def _named(
+    channels: dict[str, Channel], given: str | None, usual: str | None, option: str, source: str
+) -> str | None:
+    """The channel of that name. ``CH2``, ``Channel 2`` and ``2`` are the same."""
+    if (name := given or usual) is None:
+        return None
+    found = matches(channels, name) or [n for n in channels if _short(n) == _short(name)]
+    numbered = any(_short(other).isdigit() for other in channels)
+    if not found and not numbered and name.isdecimal() and 1 <= int(name) <= len(channels):
+        found = [list(channels)[int(name) - 1]]
+    if len(found) == 1:
+        return found[0]
+    if given is None:
+        return None
+    raise InputError(
+        f"{source} has {'several channels' if found else 'no channel'} '{name}'. "
+        f"Give {option} one of {listing(found or channels, 12)}."
+    )
+
+
+def _short(name: str) -> str:
+    return _CHANNEL_WORD.sub("", folded(name).rpartition("/")[2]).replace(" ", "")
+
+
+def _rate(channel: Channel) -> float | None:
+    return float(f"{1 / channel.interval:.14g}") if channel.interval else None
+
+
+def _sines(channels: dict[str, Channel], rates: dict[str, float | None]) -> list[str]:
+    """The channels that are plainly the mains, the purest first."""
+    purity = {name: mains_purity(c.samples[0], rates[name]) for name, c in channels.items()}
+    plain = [name for name in channels if purity[name] > _PLAINLY_A_SINE]
+    return sorted(plain, key=lambda name: -round(purity[name], 2))
+
+
+def _rate_findings(channel: Channel, rate: float, given: Settings) -> list[Finding]:
+    own = _rate(channel)
+    if own and abs(own / rate - 1) > 1e-3:
+        message = Text(
+            f"The file says {own:.6g} samples a second; --rate {rate:.6g} is used instead.",
+            f"文件写明每秒 {own:.6g} 个采样点；现改用 --rate {rate:.6g}。",
+        )
+        return [Finding("rate_overridden", message, serious=True)]
+    if not (own or given.rate):
+        message = Text(
+            f"The file does not say its sample rate, so the model's --rate {rate:.6g} is used. "
+            "If it was recorded at another, give --rate.",
+            f"文件未写明采样率，故沿用模型的 --rate {rate:.6g}。若实际不同，请给出 --rate。",
+        )
+        return [Finding("rate_from_model", message, serious=True)]
+    return []
+
+
+def _signal_finding(signal: str, names: list[str]) -> Finding:
+    message = Text(
+        f"Using channel '{signal}' of {listing(names)}. Choose another with --channel.",
+        f"使用通道 '{signal}'（共有 {listing(names)}）。可用 --channel 另选。",
+    )
+    return Finding("channel", message)
+
+
+def _voltage_finding(voltage: str) -> Finding:
+    message = Text(
+        f"Channel '{voltage}' is the mains sine, so it gives the phase.",
+        f"通道 '{voltage}' 是工频正弦波，用作相位参考。",
+    )
+    return Finding("phase_channel", message)

@@ -1,0 +1,135 @@
+"""Where the numbers stand in a text export, and what its header says."""
+
+import csv
+import re
+from collections import Counter
+from dataclasses import dataclass
+from itertools import pairwise
+
+from gridsift.common.errors import InputError
+from gridsift.discharge.readers.units import split_unit
+
+# Instruments write infinity for a sample past their range.
+_NUMBER = re.compile(r"[+-]?(?:(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:e[+-]?\d+)?|inf(?:inity)?)", re.I)
+_NUMBERED = re.compile(r"[+-]?\d+(,\d+(e[+-]?\d+)?)?", re.I)
+_SURELY_DECIMAL = re.compile(r"-0,.*|.*,0\d.*|.*,\d+e.*|[^,]*", re.I)
+_LINE = re.compile(r"([^\n]*)\n")
+_KEY_AND_VALUE = re.compile(r"[#%\s]*([^=:]+?)\s*[=:]+\s*([^=:]+):?")
+_SAMPLE_LINES = 60
+_HEADER_LINES = 200_000  # a segmented capture lists each of its triggers
+_HEADER_CHARACTERS = 20_000_000
+
+
+@dataclass(frozen=True)
+class Layout:
+    """The table of numbers in a text: ``text[start:stop]``, below ``first_line`` other lines."""
+
+    separator: str
+    decimal: str
+    columns: list[int]
+    start: int
+    stop: int
+    first_line: int
+    header: list[list[str]]
+    beside: list[list[str]]
+    """The first rows of the table, which on older Tektronix models hold settings too."""
+
+    def labels(self) -> list[str]:
+        """Each column's name with its unit, which may stand in a row of its own."""
+        rows = [row for row in self.header if any(row)][-2:]
+        cells = [
+            [row[c].lstrip("#% ") if c < len(row) else "" for c in self.columns] for row in rows
+        ]
+        if not rows or len(rows[-1]) <= self.columns[-1] or rows[-1][0].endswith(":"):
+            return [""] * len(self.columns)
+        names, units = zip(*map(split_unit, cells[-1]), strict=True)
+        if len(rows) == 2 and any(units) and not any(names[1:] or names):
+            pairs = zip(cells[0], units, strict=True)
+            return [f"{name} ({unit})" if unit else name for name, unit in pairs]
+        return cells[-1]
+
+    def settings(self) -> list[tuple[str, str]]:
+        """Every pair that may be a setting: side by side, in one cell, or one above the other."""
+        rows = [row[:40] for row in self.header[:300] + self.beside if any(row)]
+        pairs = [pair for row in rows for pair in zip(row, _with_units(row), strict=False)]
+        pairs += [(m[1], m[2]) for row in rows for c in row if (m := _KEY_AND_VALUE.fullmatch(c))]
+        pairs += [(m[1], m[2]) for row in rows if (m := _KEY_AND_VALUE.fullmatch(" ".join(row)))]
+        pairs += [(" ".join(row[:-1]), row[-1]) for row in rows if len(row) == 3]
+        above = [row for row in self.header[-300:] if any(row)]
+        return pairs + [pair for a, b in pairwise(above) for pair in zip(a, b, strict=False)]
+
+
+def find_layout(text: str, source: str) -> Layout:
+    """Judge by the last lines, which are data, and then seek the first line like them."""
+    tail = [line for line in text.rstrip().rsplit("\n", _SAMPLE_LINES)[-_SAMPLE_LINES:] if line]
+    tail = tail[-3:] if len(tail) > 3 and len(tail[-2]) > 5000 else tail
+    separator = _separator(tail, text[:200].partition("\n")[0])
+    rows = [cells(line, separator) for line in tail]
+    kinds = Counter(found for row in rows if (found := _numeric(row)))
+    if not kinds:
+        raise InputError(f"{source} has no columns of numbers, so it is no recording.")
+    columns = list(max(kinds, key=lambda kind: kinds[kind] * (1 + (0 in kind))))
+    comma = any("," in row[c] for row in rows if _is_data(row, columns) for c in columns)
+    header: list[list[str]] = []
+    for match in _LINE.finditer(text):
+        row = cells(match[1], separator)
+        if _is_data(row, columns):
+            break
+        header.append(row)
+        if len(header) > _HEADER_LINES or match.end() > _HEADER_CHARACTERS:
+            raise InputError(f"{source}: no samples in its first {len(header):,} lines.")
+    start, stop = match.start(), len(text)
+    while stop > start:
+        last = text.rfind("\n", 0, stop - 1) + 1
+        if _is_data(cells(text[last : stop - 1], separator), columns):
+            break
+        stop = last
+    first_rows = text[start : start + 4000].split("\n")[:30] if columns[0] else []
+    beside = [cells(line, separator)[: columns[0]] for line in first_rows]
+    return Layout(separator, ".,"[comma], columns, start, stop, len(header), header, beside)
+
+
+def cells(line: str, separator: str) -> list[str]:
+    if separator == " ":
+        return [cell.strip('"') for cell in re.sub(r"\s+(?=[(\[]\w+[)\]])", "", line).split()]
+    try:
+        row = next(csv.reader([line], delimiter=separator), []) if '"' in line else None
+    except csv.Error:
+        row = None
+    return [cell.strip() for cell in row or line.split(separator)]
+
+
+def is_number(cell: str) -> bool:
+    return bool(_NUMBER.fullmatch(cell))
+
+
+def _separator(lines: list[str], first_line: str) -> str:
+    lines = [line.strip(" ") for line in lines[len(lines) // 2 :]]
+    for separator in ";\t|":
+        if 2 * sum(separator in line.lstrip("\t") for line in lines) > len(lines):
+            return separator
+    if 2 * sum(bool(re.search(r'[\d"] +[-+"\d]', line)) for line in lines) > len(lines):
+        return "," if all(re.search(r"\..*,|,.*\.", line) for line in lines[:-1]) else " "
+    whole = lines[:-1] or lines
+    one_column = (
+        all(map(_NUMBERED.fullmatch, whole))
+        and any(map(_SURELY_DECIMAL.fullmatch, whole))
+        and ("," not in first_line or _NUMBERED.fullmatch(first_line.strip()))
+    )
+    return ";" if one_column else ","
+
+
+def _numeric(row: list[str]) -> tuple[int, ...]:
+    return tuple(place for place, cell in enumerate(row) if is_number(cell))
+
+
+def _is_data(row: list[str], columns: list[int]) -> bool:
+    return len(row) > columns[-1] and all(is_number(row[c]) for c in columns)
+
+
+def _with_units(row: list[str]) -> list[str]:
+    """The cell after each one, joined to the next where that is a short word, such as ``ns``."""
+    return [
+        f"{value} {unit}" if re.fullmatch(r"[pnuµμmkMG]?(s|Hz|Sa?/s)", unit) else value
+        for value, unit in pairwise([*row[1:], ""])
+    ]

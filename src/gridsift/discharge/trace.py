@@ -1,0 +1,155 @@
+"""A recording as detection sees it: filtered, and with a wandering baseline taken out.
+
+Any stretch can be read alone, and has the values that it has in the whole record.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from gridsift.common.errors import InputError
+from gridsift.discharge.recording import Floats, Recording, Samples
+from gridsift.discharge.settings import Settings
+
+CHUNK = 2**20
+_NOTCH_QUALITY = 30
+_SETTLED = 28  # time constants, after which a filter has forgotten all but 1e-12
+_LONGEST_MARGIN = 2**22
+_BASELINE_SECONDS = 250e-6  # short beside a mains cycle, long beside a pulse
+_FEWEST_SPANS = 8
+
+
+class Trace:
+    """Reads stretches of a recording, cleaned as the settings ask.
+
+    Attributes
+    ----------
+    low, middle, high : float
+        The recording's extremes and a typical value, in volts.
+    alters : bool
+        Whether what is read differs from the recording.
+    step : float
+        The digitizer's step in volts, scaled by what the filters let through of white noise.
+    settling : float
+        The filters' time constant, in samples.
+    """
+
+    def __init__(self, recording: Recording, settings: Settings) -> None:
+        self.recording = recording
+        self.segments, self.length = recording.samples.shape
+        self.low, self.high, self.step = _range_and_step(recording)
+        self.middle = float(np.median(recording.stretch(range(1), 0, min(self.length, 4096))))
+        self._sections = _filter_sections(recording, settings)
+        self.settling = 0.0
+        if self._sections is not None:
+            slowest = max(np.abs(np.roots(section[3:])).max() for section in self._sections)
+            self.settling = 1 / max(1 - slowest, 1e-9)
+            low, high = settings.band or (0, np.inf)
+            self.step *= np.sqrt((min(high, recording.rate / 2) - low) / (recording.rate / 2))
+        self._span = int(np.clip(recording.rate * _BASELINE_SECONDS, 64, 2**14))
+        self._wanders = self._baseline_wanders()
+        self.alters = self._wanders or self._sections is not None
+
+    def read(self, rows: range, start: int, stop: int) -> Floats:
+        """Volts of shape (rows, stop - start), not to be written to."""
+        if not self._wanders:
+            return read_only(self._filtered(rows, start, stop))
+        span, spans = self._span, self.length // self._span
+        first, last = min(max(start // span - 1, 0), spans - 2), min(stop // span + 2, spans)
+        values = self._filtered(rows, first * span, max(last * span, stop))
+        whole = values[:, : (last - first) * span].reshape(len(rows), -1, span)
+        knots = np.median(whole[:, :, :: max(span // 256, 1) | 1], axis=2)
+        # A parabola through the last three knots carries the baseline on to each end.
+        for _ in range(2):
+            ends = [3 * k[:, 0] - 3 * k[:, 1] + k[:, 2] for k in (knots, knots[:, ::-1])]
+            knots = np.column_stack([ends[0], knots, ends[1]])
+        ramp = (np.arange(span) + (span % 2 == 0) / 2) / span
+        baseline = knots[:, :-1, None] + np.diff(knots)[:, :, None] * ramp
+        origin = (first - 2) * span + span // 2
+        level = baseline.reshape(len(rows), -1)[:, start - origin : stop - origin]
+        return read_only(values[:, start - first * span : stop - first * span] - level)
+
+    def _filtered(self, rows: range, start: int, stop: int) -> Samples:
+        if self._sections is None:
+            return self.recording.stretch(rows, start, stop)
+        from scipy.signal import sosfiltfilt
+
+        margin = int(min(_SETTLED * self.settling + 16, _LONGEST_MARGIN))
+        first, last = max(start - margin, 0), min(stop + margin, self.length)
+        raw = self.recording.stretch(rows, first, last).astype(np.float64)
+        padding = min(margin, last - first - 1)
+        clean = sosfiltfilt(self._sections, raw, padtype="even", padlen=padding)
+        return clean[:, start - first : stop - first]
+
+    def _baseline_wanders(self) -> bool:
+        """Whether the medians of short spans differ by more than their noise explains."""
+        spans = min(self.length, CHUNK) // self._span
+        if spans < _FEWEST_SPANS or self.length / self.recording.rate < 2 * _BASELINE_SECONDS:
+            return False
+        probe = self._filtered(range(1), 0, spans * self._span).reshape(spans, -1)
+        picks = probe[:: max(spans // 64, 1) | 1, :: max(self._span // 64, 1) | 1]
+        lower, middle, upper = np.percentile(picks.astype(np.float64), [25, 50, 75], axis=1)
+        between = np.median(np.abs(middle - np.median(middle)))
+        return bool(between > 0.25 * np.median(upper - lower))
+
+
+def read_only(values: Samples) -> Floats:
+    """One kind of array for the kernels, so that each compiles once."""
+    view = np.require(values, np.float64, ["C", "A"]).view()
+    view.flags.writeable = False
+    return view
+
+
+def pieces(recording: Recording, size: int = CHUNK) -> Iterator[tuple[range, int, int]]:
+    """Cover a recording with stretches: several short segments, or part of a long one."""
+    segments, length = recording.samples.shape
+    together = max(size // length, 1)
+    for row in range(0, segments, together):
+        for start in range(0, length, size):
+            yield range(row, min(row + together, segments)), start, min(start + size, length)
+
+
+def _range_and_step(recording: Recording) -> tuple[float, float, float]:
+    low, high, step = np.inf, -np.inf, 0.0
+    for rows, start, stop in pieces(recording, CHUNK // 8):
+        values = recording.stretch(rows, start, stop)
+        least, most = float(values.min()), float(values.max())
+        if not -1e30 < least <= most < 1e30:
+            row, index = np.argwhere(~(np.abs(values.astype(np.float64)) < 1e30))[0]
+            segment = f" of segment {rows[row]}" if len(recording.samples) > 1 else ""
+            raise InputError(
+                f"{recording.source}: sample {start + index}{segment} is {values[row, index]}. "
+                "The recording is damaged: mend it, or save it again."
+            )
+        if most > least and (step == 0 or most - least > 2 * (high - low)):
+            step = min(step or np.inf, _step(values.ravel()))
+        low, high = min(low, least), max(high, most)
+    return low, high, step
+
+
+def _step(values: Samples) -> float:
+    """The least gap between two values, judged from a few of them unless those hardly vary."""
+    levels = np.unique(values[:2048])
+    if len(levels) < 4:
+        levels = np.unique(values)
+    return float(np.diff(levels.astype(np.float64)).min())
+
+
+def _filter_sections(recording: Recording, settings: Settings) -> Floats | None:
+    if not (settings.band or settings.notch):
+        return None
+    from scipy import signal
+
+    rate = recording.rate
+    low, high = settings.band or (0, np.inf)
+    if (highest := max(low, *settings.notch, 0)) >= rate / 2:
+        raise InputError(
+            f"{recording.source} holds frequencies below {rate / 2:g} Hz only, so a filter at "
+            f"{highest:g} Hz cannot work. Change --band or --notch."
+        )
+    parts = [signal.tf2sos(*signal.iirnotch(f, _NOTCH_QUALITY, fs=rate)) for f in settings.notch]
+    if low > 0:
+        parts.append(signal.butter(4, low, "highpass", fs=rate, output="sos"))
+    if high < rate / 2:
+        parts.append(signal.butter(4, high, "lowpass", fs=rate, output="sos"))
+    return np.concatenate(parts) if parts else None
