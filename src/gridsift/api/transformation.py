@@ -18,8 +18,9 @@ from gridsift.model.scaling import Method
 from gridsift.model.unusual import Range, remarks
 from gridsift.prepare.pca import Components, describe_components, fit_pca, steering_findings
 from gridsift.prepare.scaling import fit_scaler
+from gridsift.study.screening import DATE, SERIAL, TEXT, screen
 
-_MOST_VALUES = 100  # a text column with more holds names, and would flood the output
+_MOST_INDICATOR_CELLS = 200_000_000
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,7 @@ def transform_file(
     target: str | None = None,
     no_target: bool = False,
     ignore: Sequence[str] = (),
+    use: Sequence[str] = (),
     nominal: Sequence[str] = (),
     scale: Method = "standard",
     pca: int | float | None = None,
@@ -64,18 +66,23 @@ def transform_file(
     target = None if target is None else find(target)
     frame = table.frame.drop(columns=[*map(find, ignore), *filter(None, [target])])
     named = list(map(find, nominal))
-    if labels := [name for name in frame if name not in named and _names_rows(frame[name])]:
+    doubtful = frame.columns.difference([*named, *map(find, use)], sort=False)
+    if labels := [name for name in doubtful if _names_rows(frame[name], mixed=pca is not None)]:
         frame = frame.drop(columns=labels)
         notes.append(
             Text(
-                f"Copied unchanged, as names, dates or row numbers: {listing(labels)}.",
-                f"以下各列是名称、日期或序号，原样保留：{listing(labels)}。",
+                f"Copied unchanged, as names, dates or row numbers: {listing(labels)}. "
+                "To transform one, name it in --use.",
+                f"以下各列是名称、日期或序号，原样保留：{listing(labels)}。如需变换，请用 --use 指定。",
             )
         )
     if frame.columns.empty:
         raise InputError(f"{path} has no column left to transform. Check --target and --ignore.")
 
     columns, X = learn_columns(frame, named)
+    if len(X) * sum(len(column.values or ()) for column in columns) > _MOST_INDICATOR_CELLS:
+        widest = max(columns, key=lambda column: len(column.values or ())).name
+        raise InputError(f"{path}: '{widest}' has too many values for a column each. --ignore it.")
     scaler = fit_scaler(X, columns, scale)
     Z, names, components = scaler.apply(X), scaler.names(columns), None
     findings += _constant_columns(X, columns)
@@ -97,12 +104,10 @@ def transform_file(
     return Transformed(_joined(table, used, target, pd.DataFrame(Z, None, names)), notes, findings)
 
 
-def _names_rows(cells: pd.Series) -> bool:
-    if cells.dtype.kind == "M":
-        return True
-    if cells.dtype.kind in "if":
-        return len(cells) >= 10 and cells.iloc[0] % 1 == 0 and bool((np.diff(cells) == 1).all())
-    return cells.nunique() > min(_MOST_VALUES, max(5, cells.count() / 2))
+def _names_rows(cells: pd.Series, *, mixed: bool) -> bool:
+    """Even steps may be a measurement too, and do harm only where columns are ``mixed``."""
+    reason = screen(cells, nominal=False)
+    return reason in (DATE, TEXT) or (mixed and reason == SERIAL)
 
 
 def _read_other(

@@ -15,6 +15,9 @@ from gridsift.cli.scaling_options import scaling_options
 @click.option("--target", metavar="COL", help="The classes, copied unchanged.  [default: the last]")
 @click.option("--no-target", is_flag=True, help="The table has no column of classes.")
 @click.option("--ignore", metavar="COL", multiple=True, help="Copy this column unchanged too.")
+@click.option(
+    "--use", metavar="COL", multiple=True, help="Transform this column, whatever it holds."
+)
 @click.option("--nominal", metavar="COL", multiple=True, help="Read this column as labels.")
 @scaling_options
 @click.option(

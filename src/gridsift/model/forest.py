@@ -68,19 +68,6 @@ class Bins(NamedTuple):
     slots: Words
 
 
-def to_bins(X: Floats, cuts: Sequence[list[float] | Floats], n_values: Sequence[int]) -> Bins:
-    """Put each cell of a coded table in its bin, or if its column is unordered, in its slot."""
-    unordered = np.flatnonzero(n_values)
-    sizes = np.array(n_values, dtype=np.intp)[unordered]
-    firsts = np.append(0, np.cumsum(sizes + 1))
-    codes = np.empty(X.T.shape, dtype=np.uint8)
-    for bins, cells, column_cuts in zip(codes, X.T, cuts, strict=True):
-        bins[:] = np.searchsorted(column_cuts, cells)
-    codes[np.isnan(X.T)] = MISSING
-    slots = np.fmin(X.T[unordered], sizes[:, None]) + firsts[:-1, None]
-    return Bins(codes, unordered, firsts, slots.astype(np.uint32, order="C"))
-
-
 def unordered_values(columns: Sequence[Column]) -> list[int]:
     """Each column's number of values if it is unordered, or else 0."""
     sizes = (len(column.values or ()) for column in columns)
@@ -109,7 +96,7 @@ class Forest(Struct, frozen=True, tag="forest", forbid_unknown_fields=True):
 
     def predict_proba(self, X: Floats) -> Floats:
         """Return each class's share of the votes for a coded table's rows, rows x classes."""
-        from gridsift.model.forest_walk import count_votes  # numba is slow to import
+        from gridsift.model.forest_walk import count_votes, to_bins  # numba is slow to import
 
         trees = self.trees()
         votes = np.empty((len(X), len(self.vote_weights)))

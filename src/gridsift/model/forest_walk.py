@@ -4,6 +4,7 @@ A block of rows goes down one level at a time, with no branch that depends on a 
 processor works on many at once. Indices are unsigned, which spares numba's test for negative ones.
 """
 
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,7 +13,7 @@ from numpy.typing import NDArray
 
 from gridsift.common.compiled import helper, kernel
 from gridsift.model.columns import Floats, Ints
-from gridsift.model.forest import LEAF, MIX, SPLIT, WHOLE, Bins, Bytes, Trees, Words
+from gridsift.model.forest import LEAF, MISSING, MIX, SPLIT, WHOLE, Bins, Bytes, Trees, Words
 
 Flags = NDArray[np.bool_]
 
@@ -48,6 +49,21 @@ class _Walkers(NamedTuple):
     active: Words
 
 
+def to_bins(X: Floats, cuts: Sequence[list[float] | Floats], n_values: Sequence[int]) -> Bins:
+    """Put each cell of a coded table in its bin, or if its column is unordered, in its slot."""
+    cells = np.require(X.T, np.float64, ["C", "W"])
+    table = np.full((len(cells), MISSING), np.inf)
+    for padded, column_cuts in zip(table, cuts, strict=True):
+        padded[: len(column_cuts)] = column_cuts
+    codes = np.empty(cells.shape, dtype=np.uint8)
+    _bin(cells, table, codes)
+    unordered = np.flatnonzero(n_values)
+    sizes = np.array(n_values, dtype=np.intp)[unordered]
+    firsts = np.append(0, np.cumsum(sizes + 1))
+    slots = np.fmin(cells[unordered], sizes[:, None]) + firsts[:-1, None]
+    return Bins(codes, unordered, firsts, slots.astype(np.uint32, order="C"))
+
+
 def count_votes(trees: Trees, bins: Bins, n_classes: int, voting: Flags | None = None) -> Floats:
     """Sum the votes, rows x classes, of all trees or where ``voting`` (trees x rows) is set."""
     n_rows = bins.codes.shape[1]
@@ -81,6 +97,20 @@ def _walkers(size: int) -> _Walkers:
 
 def _links(trees: Trees) -> Words:
     return np.empty(np.diff(trees.starts).max(), dtype=np.uint32)
+
+
+@kernel(_nrt=False)
+def _bin(cells: Floats, cuts: Floats, codes: Bytes) -> None:
+    """A binary search, in which a block of rows takes each step together."""
+    for column in range(len(cells)):
+        for start in range(0, cells.shape[1], _BLOCK):
+            values, bins = cells[column][start : start + _BLOCK], codes[column][start:]
+            for i in range(len(values)):
+                bins[i] = 0
+            for power in range(7, -1, -1):
+                for i in range(len(values)):  # NaN passes every cut, and so ends as MISSING
+                    passed = not values[i] <= cuts[column, u64(bins[i] + (1 << power) - 1)]
+                    bins[i] += passed << power
 
 
 @helper(_nrt=False)

@@ -7,7 +7,8 @@ from typing import Self
 import numpy as np
 
 from gridsift.model.columns import Floats, Ints
-from gridsift.model.forest import MISSING, Bins, to_bins, unordered_values
+from gridsift.model.forest import MISSING, Bins, unordered_values
+from gridsift.model.forest_walk import to_bins
 from gridsift.prepare.dataset import Dataset
 
 _N_CUTS = MISSING - 1

@@ -25,7 +25,7 @@ class NetworkClassifier(TableClassifier):
         Adam's step size.
     max_epochs : int
     early_stopping : bool
-        Whether to stop once the loss no longer falls, and keep the best epoch. From about 1,000
+        Whether to stop once the loss no longer falls, and keep the best epoch. From about 1,500
         rows, the loss is that of a held-out tenth.
     class_weight : dict, "balanced" or None
     nominal : sequence of names or positions

@@ -17,12 +17,14 @@ from gridsift.prepare.scaling import fit_scaler
 
 MAX_EPOCHS = 500
 
-_PRIOR = 0.5  # the penalty on squared weights, against the summed loss of all rows
+_PRIOR = 0.2  # the penalty on squared weights, against the summed loss of all rows
 _BATCH = 200
 _HELD_OUT = 0.1
-_FEWEST_HELD, _MOST_HELD = 100, 20_000
+_FEWEST_HELD, _MOST_HELD = 150, 20_000
 _PATIENCE_STEPS, _PATIENCE_EPOCHS = 600, 3
-_PROGRESS = 1e-3  # a loss must fall by this share of itself to count as better
+# A loss counts as better once it has fallen by this share. A training loss creeps down for ever.
+_HELD_PROGRESS, _TRAINING_PROGRESS = 0.001, 0.025
+_SMALL_LOSS = 0.1  # added in, so that a loss near 0 need not keep on halving
 
 
 @dataclass(frozen=True)
@@ -89,6 +91,7 @@ def fit_network(
         widths = [inputs.shape[1] - 1, *hidden, data.n_classes]
         descent = Descent(widths, -(-len(training) // n_batches), random)
         patience = max(_PATIENCE_EPOCHS, min(_PATIENCE_STEPS // n_batches, 50))
+        progress = _HELD_PROGRESS if len(held) else _TRAINING_PROGRESS
 
         losses: list[float] = []
         held_losses: list[float] = []
@@ -101,7 +104,7 @@ def fit_network(
             loss = (held_losses or losses)[-1]
             if not np.isfinite(loss):
                 raise InputError(f"Training diverged. Lower the learning rate, {learning_rate:g}.")
-            if loss < best * (1 - _PROGRESS) - 1e-5 or not early_stopping:
+            if best - loss > progress * (loss + _SMALL_LOSS) or not early_stopping:
                 best, kept, layers = loss, epoch, descent.layers()
             elif epoch - kept >= patience:
                 break
