@@ -11,7 +11,7 @@ import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
-from typing import Any
+from typing import Any, cast
 
 import matplotlib as mpl
 import numpy as np
@@ -58,8 +58,8 @@ def new_chart(x_title: str, y_title: str, width: float = 300, height: float = 19
     make_room(axes, left=_LEFT, bottom=_BOTTOM, right=_RIGHT, top=_TOP)
     axes.set_xlabel(one_line(x_title))
     axes.set_ylabel(one_line(y_title))
-    axes.xaxis.set_label_coords(0.5, 0, _shifted(axes, axes.transAxes, 0, -22))
-    axes.yaxis.set_label_coords(0, 0.5, _shifted(axes, axes.transAxes, -42, 0))
+    axes.xaxis.set_label_coords(0.5, 0, shifted(axes, axes.transAxes, 0, -22))
+    axes.yaxis.set_label_coords(0, 0.5, shifted(axes, axes.transAxes, -42, 0))
     return axes
 
 
@@ -80,6 +80,12 @@ def make_room(
     axes.set_position(tuple(np.array([x + left, y + bottom, width, height]) / np.tile(new, 2)))
 
 
+def shifted(axes: Axes, transform: Transform, x: float, y: float) -> Transform:
+    """A transform's places, moved by so many points."""
+    points = Affine2D().scale(1 / 72) + figure_of(axes).dpi_scale_trans
+    return transform + ScaledTranslation(x, y, cast(Affine2D, points))
+
+
 def text_width(text: str) -> float:
     """Room enough for a label in any usual font."""
     ems = (
@@ -93,11 +99,11 @@ def label_rows(axes: Axes, names: Sequence[str]) -> None:
     labels = abridged(names)
     axes.set_yticks([])
     axes.set_ylim(len(labels) - 0.5, -0.5)
-    place = _shifted(axes, axes.get_yaxis_transform(), -6, -0.35 * FONT_SIZE)
+    place = shifted(axes, axes.get_yaxis_transform(), -6, -0.35 * FONT_SIZE)
     for y, label in enumerate(labels):
         axes.text(0, y, label, transform=place, ha="right")
     room = max(map(text_width, labels), default=0) + 10
-    axes.yaxis.set_label_coords(0, 0.5, _shifted(axes, axes.transAxes, -room, 0))
+    axes.yaxis.set_label_coords(0, 0.5, shifted(axes, axes.transAxes, -room, 0))
     make_room(axes, left=room + (LINE if axes.get_ylabel() else 0) - _LEFT)
 
 
@@ -184,14 +190,10 @@ def _plot_size(axes: Axes) -> tuple[float, float]:
     return width, height
 
 
-def _shifted(axes: Axes, transform: Transform, x: float, y: float) -> Transform:
-    return transform + ScaledTranslation(x / 72, y / 72, figure_of(axes).dpi_scale_trans)
-
-
 def _beside(axes: Axes) -> Transform:
     """Points from the plot's lower right corner."""
     points = Affine2D().scale(1 / 72) + figure_of(axes).dpi_scale_trans
-    return points + ScaledTranslation(1, 0, axes.transAxes)
+    return points + ScaledTranslation(1, 0, cast(Affine2D, axes.transAxes))
 
 
 def _apart(places: Sequence[float], gap: float) -> list[float]:

@@ -22,3 +22,9 @@ def class_color(k: int) -> str:
 def class_marker(k: int) -> str:
     """A matplotlib marker. With the colour, it tells 210 classes apart."""
     return _MARKERS[k % len(_MARKERS)]
+
+
+def shade(depth: float) -> str:
+    """From white at 0 to blue at 1, and to brown at -1. Beyond 0.7, write on it in white."""
+    full = bytes.fromhex(ACCENT[1:] if depth > 0 else "a8480a")
+    return "#" + bytes(round(255 - min(abs(depth), 1) * (255 - part)) for part in full).hex()

@@ -6,11 +6,12 @@ from typing import Any
 
 import jinja2
 from markupsafe import Markup, escape
+from msgspec.structs import asdict
 
 import gridsift
 from gridsift.common.messages import Language, Text
 from gridsift.report import words
-from gridsift.report.colors import class_color
+from gridsift.report.colors import class_color, shade
 
 _TEMPLATES = Path(__file__).parent / "templates"
 
@@ -49,13 +50,14 @@ def _environment(lang: Language) -> jinja2.Environment:
         "ensure_ascii": False,
         "allow_nan": False,
         "separators": (",", ":"),
-        "default": lambda text: text.say(lang),
+        "default": lambda value: say(value) if isinstance(value, Text) else asdict(value),
     }
     environment.globals.update(
         lang=lang, t=t, asset=_asset, class_color=class_color, version=gridsift.__version__, zip=zip
     )
     environment.filters.update(
         say=say,
+        shade=shade,
         percent=words.percent,
         number=words.number,
         count=words.count,

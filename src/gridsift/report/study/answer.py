@@ -1,0 +1,239 @@
+"""A study's answer in plain sentences. The report's first screen and the terminal share them."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from gridsift.common.messages import Finding, Text
+from gridsift.model.columns import as_text
+from gridsift.model.model import Model
+from gridsift.model.tree import Tree
+from gridsift.report.words import count, percent, series
+from gridsift.study.result import Result
+from gridsift.study.scores import Score
+
+MODEL_NAMES = {
+    "tree": Text("Best of the three trees", "三种树中择优"),
+    "c45": Text("C4.5 tree", "C4.5 决策树"),
+    "multivariate": Text("Multivariate tree", "多变量决策树"),
+    "discretized": Text("Discretized tree", "离散化决策树"),
+    "logistic": Text("Logistic regression", "逻辑回归"),
+    "forest": Text("Random forest", "随机森林"),
+    "network": Text("Neural network", "神经网络"),
+    "forest_all_columns": Text("Random forest, all columns", "随机森林（全部列）"),
+    "majority": Text("Guessing the commonest class", "总猜最多的类别"),
+}
+_WORTH_SAYING = 0.02  # a gap in accuracy
+_WEAK_CLASS = 0.1  # a recall this far below the accuracy
+
+
+@dataclass(frozen=True)
+class ClassScore:
+    """How a class fared on test rows. A share of no rows is None."""
+
+    name: str
+    rows: int
+    recall: float | None
+    precision: float | None
+
+
+@dataclass(frozen=True)
+class Answer:
+    """The sentences, each as a `Text`, and the numbers that they rest on."""
+
+    result: Result
+    model: Model
+
+    @property
+    def score(self) -> Score:
+        return self.result.scores[self.result.model]
+
+    @property
+    def n_usable(self) -> int:
+        return sum(column.left_out is None for column in self.result.columns)
+
+    @property
+    def n_rules(self) -> int | None:
+        tree = self.model.classifier
+        return len(tree.leaves) if isinstance(tree, Tree) else None
+
+    @property
+    def beats_guessing(self) -> bool:
+        doubted = any(finding.kind == "no_signal" for finding in self.result.findings)
+        return bool(self.result.selected) and not doubted
+
+    @property
+    def grouping(self) -> list[Finding]:
+        return [finding for finding in self.result.findings if finding.kind == "group"]
+
+    @property
+    def doubts(self) -> list[Finding]:
+        return [f for f in self.result.findings if f.serious and f.kind != "group"]
+
+    @property
+    def remarks(self) -> list[Finding]:
+        return [f for f in self.result.findings if not f.serious and f.kind != "group"]
+
+    @property
+    def headline(self) -> Text:
+        target, k, n = self.result.target, len(self.result.selected), len(self.result.columns)
+        if not self.beats_guessing:
+            return Text(
+                f"Nothing here predicts {target} clearly better than guessing",
+                f"这些数据对“{target}”的判别并不明显优于猜测",
+            )
+        accuracy = percent(self.score.accuracy)
+        if k == n:
+            some = Text("One column" if n == 1 else f"The {n} columns", f"用全部 {n} 列")
+        else:
+            some = Text(f"{k} of {n:,} columns", f"用 {n:,} 列中的 {k} 列")
+        return Text(
+            f"{some.en} predict{'s' * (k == 1)} {target} with {accuracy} accuracy",
+            f"{some.zh}判别“{target}”，准确率 {accuracy}",
+        )
+
+    @property
+    def columns(self) -> Text:
+        selected = self.result.selected
+        if not selected:
+            return Text("No column is selected.", "没有选出任何列。")
+        names = series(selected, 20)
+        if len(selected) == 1:
+            return Text(f"The selected column is {names.en}.", f"选出的列：{names.zh}。")
+        return Text(
+            f"The selected columns, most important first, are {names.en}.",
+            f"选出的列（按重要性排序）：{names.zh}。",
+        )
+
+    @property
+    def classifier(self) -> Text:
+        if self.n_rules == 1:
+            label = as_text(self.model.rules()[0].label)
+            return Text(
+                f"The model has one rule: it always answers {label}.",
+                f"模型只有一条规则：总是判为“{label}”。",
+            )
+        name = MODEL_NAMES[self.result.method]
+        en, zh = f"The model is a {_in_sentence(name.en)}", f"模型为{_spaced(name.zh)}"
+        if self.n_rules:
+            en, zh = f"{en} of {count(self.n_rules, 'rule')}", f"{zh}，共 {self.n_rules:,} 条规则"
+        return Text(f"{en}.", f"{zh}。")
+
+    @property
+    def accuracy(self) -> Text:
+        accuracy, low, high = map(percent, (self.score.accuracy, *self.score.interval))
+        guess, forest = (
+            percent(self.result.scores[name].accuracy)
+            for name in ("majority", "forest_all_columns")
+        )
+        en = (
+            f"It is right on {accuracy} of rows that it has not seen (95% interval {low} to "
+            f"{high}). Always guessing the commonest class gets {guess}"
+        )
+        zh = (
+            f"对未参与训练的数据，准确率为 {accuracy}（95% 置信区间 {low}～{high}）。"
+            f"作为对照，总猜最多的类别为 {guess}"
+        )
+        if self.n_usable:
+            en += f", and a random forest on all usable columns {forest}"
+            zh += f"，使用全部可用列的随机森林为 {forest}"
+        return Text(f"{en}.", f"{zh}。")
+
+    @property
+    def validation(self) -> Text:
+        validation, group = self.result.validation, self.result.group
+        if validation.method == "holdout":
+            held = f"{validation.tested_rows:,}"
+            en = f"The scores come from {held} of the {self.result.rows:,} rows, held out once"
+            zh = f"得分来自一次留出验证：{self.result.rows:,} 行中留出 {held} 行用于测试"
+        else:
+            en = f"The scores come from {validation.folds}-fold cross-validation"
+            zh = f"得分来自 {validation.folds} 折交叉验证"
+        if group:
+            en, zh = f"{en}, with each {group} kept whole", f"{zh}，“{group}”相同的行不拆开"
+        return Text(
+            f"{en}. Test rows had no part in choosing the columns or fitting the model.",
+            f"{zh}。测试行不参与选列和训练。",
+        )
+
+    @property
+    def qualifications(self) -> list[Text]:
+        """What the one accuracy would hide."""
+        if not self.beats_guessing:
+            return []
+        said = self._verdicts(), self._balance(), self._weakest_class(), self._better_model()
+        return [text for text in said if text]
+
+    @property
+    def classes(self) -> list[ClassScore]:
+        table = np.array(self.result.confusion)
+        return [
+            ClassScore(
+                name=name,
+                rows=int(table[k].sum()),
+                recall=table[k, k] / table[k].sum() if table[k].any() else None,
+                precision=table[k, k] / table[:, k].sum() if table[:, k].any() else None,
+            )
+            for k, name in enumerate(self.result.classes)
+        ]
+
+    def _verdicts(self) -> Text | None:
+        if self.score.verdict_accuracy is None:
+            return None
+        group, right = self.result.group, percent(self.score.verdict_accuracy)
+        return Text(
+            f"With one verdict for each {group}, from all of its rows, {right} of verdicts are right.",
+            f"若综合每个“{group}”的所有行给出一个结论，结论的正确率为 {right}。",
+        )
+
+    def _balance(self) -> Text | None:
+        guess = self.result.scores["majority"]
+        if self.score.interval[0] > guess.accuracy:
+            return None
+        ours, theirs = percent(self.score.balanced_accuracy), percent(guess.balanced_accuracy)
+        return Text(
+            "By accuracy alone it is not clearly ahead of guessing. With all classes counted "
+            f"alike, it scores {ours} against {theirs}.",
+            f"单看准确率，它并不明显高于猜测；各类别同等看待时，它为 {ours}，猜测为 {theirs}。",
+        )
+
+    def _weakest_class(self) -> Text | None:
+        tested = (scored for scored in self.classes if scored.recall is not None)
+        weakest = min(tested, key=lambda scored: (scored.recall, -scored.rows))
+        found = weakest.recall or 0.0
+        if found > self.score.accuracy - _WEAK_CLASS:
+            return None
+        right = round(found * weakest.rows)
+        return Text(
+            f"It does worst on class {weakest.name}, where it finds {right:,} of "
+            f"{count(weakest.rows, 'row')} ({percent(found)}).",
+            f"最难判别的类别是“{weakest.name}”：{weakest.rows:,} 行中判对 {right:,} 行"
+            f"（{percent(found)}）。",
+        )
+
+    def _better_model(self) -> Text | None:
+        measure = "balanced_accuracy" if self.result.settings.balance else "accuracy"
+        rivals = {
+            name: score
+            for name, score in self.result.scores.items()
+            if name not in ("tree", "majority", "forest_all_columns", self.result.method)
+        }
+        best = max(rivals, key=lambda name: getattr(rivals[name], measure))
+        accuracy = rivals[best].accuracy
+        if accuracy < max(self.score.interval[1], self.score.accuracy + _WORTH_SAYING):
+            return None
+        name = MODEL_NAMES[best]
+        return Text(
+            f"On the same columns, a {_in_sentence(name.en)} reaches {percent(accuracy)} "
+            f"(--model {best}).",
+            f"用同样的列，{name.zh}可达 {percent(accuracy)}（--model {best}）。",
+        )
+
+
+def _in_sentence(name: str) -> str:
+    return name if name[1].isdigit() else name.lower()
+
+
+def _spaced(name: str) -> str:
+    """Chinese print sets Latin letters off with a space."""
+    return f" {name}" if name[0].isascii() else name

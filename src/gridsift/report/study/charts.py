@@ -1,0 +1,261 @@
+"""The charts of a study. Each function gives None where it would have nothing to show."""
+
+import math
+from collections.abc import Callable, Sequence
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator, PercentFormatter
+
+from gridsift.common.messages import Language, Text
+from gridsift.model.model import Model
+from gridsift.report.charts import (
+    LINE,
+    class_legend,
+    drawing,
+    figure_of,
+    label_lines,
+    label_rows,
+    new_chart,
+)
+from gridsift.report.colors import ACCENT, INK, MUTED, class_color, class_marker
+from gridsift.report.heatmap import heatmap
+from gridsift.report.study import tables
+from gridsift.report.words import percent
+from gridsift.study.result import Result
+
+Say = Callable[[str, str], str]
+
+_PALE = "#aab5c0"
+_DASHES = ("-", (0, (5, 1.5)), (0, (1.2, 1.2)), (0, (6, 1.5, 1.2, 1.5)))
+_MOST_LINES = 16
+_MOST_BARS = 12
+_MOST_GROUPS = 4
+_MOST_CORRELATED = 16
+
+
+@drawing()
+def study_figures(result: Result, model: Model, lang: Language) -> dict[str, Figure]:
+    """Draw the report's charts, by the stems of their files."""
+
+    def t(en: str, zh: str) -> str:
+        return Text(en, zh).say(lang)
+
+    figures = {stem: draw(result, t) for stem, draw in _CHARTS.items()}
+    return {stem: figure for stem, figure in figures.items() if figure}
+
+
+def _l1_path(result: Result, t: Say) -> Figure | None:
+    path = result.l1_path
+    if path is None or len(path.penalties) < 2:
+        return None
+    entered = list(path.magnitudes)
+    names = sorted(entered, key=lambda name: name not in result.selected)[:_MOST_LINES]
+    axes = new_chart(
+        t("L1 penalty, from strong to weak", "L1 惩罚系数（由强到弱）"),
+        t("Size of the column's weights", "该列权重的大小"),
+        width=540,
+        height=max(210, (LINE + 1) * len(names)),
+    )
+    x, lines = -np.log(path.penalties), []
+    # A root scale keeps the first entries in sight when late weights grow large.
+    axes.set_yscale("function", functions=(lambda y: np.sqrt(np.maximum(y, 0)), np.square))
+    for i, name in enumerate(names):
+        chosen = name in result.selected
+        style = {"color": ACCENT, "zorder": 3} if chosen else {"color": _PALE, "linewidth": 1.2}
+        lines += axes.plot(x, path.magnitudes[name], linestyle=_DASHES[i % len(_DASHES)], **style)
+    top = 1.05 * max(max(path.magnitudes[name]) for name in names) or 1.0
+    penalties = _round_numbers(path.penalties[-1], path.penalties[0])
+    axes.set_xticks(-np.log(penalties), [f"{penalty:.3g}" for penalty in penalties])
+    sizes = [0, *_round_numbers(top / 50, top)]
+    axes.set_yticks(sizes, [f"{size:g}" for size in sizes])
+    axes.set(xlim=(x[0], x[-1]), ylim=(0, top))
+    label_lines(axes, [f"{entered.index(name) + 1}. {name}" for name in names], lines)
+    return figure_of(axes)
+
+
+def _score_by_size(result: Result, t: Say) -> Figure | None:
+    rows = result.sizes
+    if len(rows) < 2:
+        return None
+    axes = new_chart(t("Number of columns", "列数"), t("Score on test rows", "测试得分"), 250)
+    sizes, x = [row.size for row in rows], range(len(rows))
+    lines = axes.plot(x, [row.accuracy for row in rows], "o-", color=ACCENT, zorder=3)
+    lines += axes.plot(x, [row.balanced_accuracy for row in rows], "s--", color=_PALE)
+    if result.selected:
+        _mark(axes, float(np.interp(len(result.selected), sizes, x)), t("selected", "选定"))
+    axes.set_xticks(x, map(str, sizes))
+    axes.set_xlim(-0.4, len(rows) - 0.6)
+    _as_shares(axes)
+    label_lines(axes, [t("accuracy", "准确率"), t("balanced", "平衡准确率")], lines)
+    return figure_of(axes)
+
+
+def _importance(result: Result, t: Say) -> Figure | None:
+    if not result.candidates:
+        return None
+    singles = [candidate.importance for candidate in result.candidates[:_MOST_BARS]]
+    groups = result.group_importances[:_MOST_GROUPS]
+    bars = sorted(singles + groups, key=lambda bar: -bar.mean)
+    names = []
+    for bar in bars:
+        first, more = tables.leader(result, bar.columns), len(bar.columns) - 1
+        names.append(t(f"{first} + {more} alike", f"{first} 等 {more + 1} 列") if more else first)
+    axes = new_chart(
+        t("Accuracy lost (points)", "准确率下降（百分点）"), "", 230, max(14.5 * len(bars), 70)
+    )
+    colors = [
+        "white" if bar in groups else ACCENT if bar.columns[0] in result.selected else _PALE
+        for bar in bars
+    ]
+    edges = [MUTED if bar in groups else "none" for bar in bars]
+    y = range(len(bars))
+    axes.barh(y, [100 * bar.mean for bar in bars], 0.66, color=colors, edgecolor=edges)
+    low, high = 100 * np.array([bar.interval for bar in bars]).T
+    axes.hlines(y, low, high, color=INK, linewidth=1.2)
+    axes.xaxis.set_major_locator(MaxNLocator(5))
+    label_rows(axes, names)
+    return figure_of(axes)
+
+
+def _loss(result: Result, t: Say) -> Figure | None:
+    if len(result.loss_curve) < 2:
+        return None
+    axes = new_chart(t("Epoch", "训练轮次"), t("Training loss", "训练损失"))
+    axes.plot(range(1, len(result.loss_curve) + 1), result.loss_curve, color=ACCENT)
+    axes.xaxis.set_major_locator(MaxNLocator(6, integer=True))
+    axes.set_ylim(bottom=0)
+    return figure_of(axes)
+
+
+def _confusion(result: Result, t: Say) -> Figure | None:
+    if len(result.classes) > tables.MOST_CLASSES:
+        return None
+    table = np.array(result.confusion)
+    # The root lets a few percent of mistakes show beside the diagonal.
+    depths = np.sqrt(table / np.maximum(table.sum(axis=1, keepdims=True), 1))
+    depths *= np.where(np.eye(len(table)), 1, -1)
+    texts = [[f"{n:,}" if n else "" for n in row] for row in result.confusion]
+    titles = t("The model's answer", "模型判定的类别"), t("Actual class", "实际类别")
+    return heatmap(list(result.classes), depths, texts, *titles)
+
+
+def _threshold(result: Result, t: Say) -> Figure | None:
+    if not result.selected:
+        return None
+    rows = result.thresholds
+    judged = [row for row in rows if row.accuracy is not None]
+    axes = new_chart(t("Threshold", "概率阈值"), t("Share", "比例"), 250, 170)
+    lines = axes.plot(
+        [row.threshold for row in rows], [row.answered for row in rows], "--", c=MUTED
+    )
+    accuracies = np.array([row.accuracy for row in judged])
+    lines += axes.plot([row.threshold for row in judged], accuracies, color=ACCENT)
+    axes.set_xlim(0, 1)
+    _as_shares(axes)
+    label_lines(axes, [t("answered", "给出判定"), t("accuracy", "准确率")], lines)
+    return figure_of(axes)
+
+
+def _pca_variance(result: Result, t: Say) -> Figure | None:
+    if result.pca is None:
+        return None
+    shares = np.array(result.pca.shares)
+    x = np.arange(1, len(shares) + 1)
+    axes = new_chart(t("Principal components", "主成分个数"), t("Share of variance", "方差贡献率"))
+    few = len(shares) <= 30
+    if few:
+        axes.bar(x, shares, 0.7, color=_PALE)
+    axes.plot(x, shares.cumsum(), "o-" if few else "-", color=ACCENT, clip_on=False)
+    kept = result.pca.kept
+    _mark(axes, kept, f"{kept}: {percent(shares[:kept].sum())}")
+    axes.xaxis.set_major_locator(MaxNLocator(8, integer=True))
+    axes.set(xlim=(0.4, len(shares) + 0.6), ylim=(0, 1))
+    _as_shares(axes)
+    return figure_of(axes)
+
+
+def _pca_scatter(result: Result, t: Say) -> Figure | None:
+    pca = result.pca
+    if pca is None or len(pca.shares) < 2:
+        return None
+    first, second = map(percent, pca.shares[:2])
+    axes = new_chart(
+        t(f"Component 1 ({first} of variance)", f"第 1 主成分（贡献率 {first}）"),
+        t(f"Component 2 ({second} of variance)", f"第 2 主成分（贡献率 {second}）"),
+        width=480,
+        height=280,
+    )
+    points, classes = np.array(pca.points), np.array(pca.point_classes)
+    named, names = tables.largest_classes(result), list(result.classes)
+    style = {"linestyle": "none", "markersize": 3.8, "markeredgewidth": 0, "alpha": 0.8}
+    axes.plot(*points[~np.isin(classes, named)].T, marker="o", color="#d5dbe1", **style)
+    for k in sorted(named, key=lambda k: -result.classes[names[k]]):  # rare classes on top
+        axes.plot(*points[classes == k].T, marker=class_marker(k), color=class_color(k), **style)
+    low, high = tables.scatter_window(pca)
+    axes.set(xlim=(low[0], high[0]), ylim=(low[1], high[1]))
+    class_legend(axes, [names[k] for k in named], named)
+    return figure_of(axes)
+
+
+def _pca_accuracy(result: Result, t: Say) -> Figure | None:
+    rows = result.components
+    if len(rows) < 2:
+        return None
+    axes = new_chart(
+        t("Principal components", "主成分个数"), t("Accuracy on test rows", "测试准确率")
+    )
+    counts = [row.components for row in rows]
+    axes.plot(counts, [row.accuracy for row in rows], "o-", color=ACCENT)
+    axes.set_xticks(counts)
+    _as_shares(axes)
+    return figure_of(axes)
+
+
+def _correlations(result: Result, t: Say) -> Figure | None:
+    names = result.correlations.columns[:_MOST_CORRELATED]
+    if len(names) < 2:
+        return None
+    matrix = np.array(result.correlations.matrix)[: len(names), : len(names)]
+    texts = [
+        [f"{round(r, 2) + 0:.2f}" if x <= y else "" for x, r in enumerate(row)]
+        for y, row in enumerate(matrix)
+    ]
+    return heatmap(names, matrix, texts, t("Column", "列"), t("Column", "列"))
+
+
+def _as_shares(axes: Axes) -> None:
+    """Show y in percent, over at least five points so that noise does not look like a trend."""
+    low, high = axes.get_ylim()
+    high = min(max(high, (low + high) / 2 + 0.025), 1.01)
+    axes.set_ylim(max(min(low, high - 0.05), -0.01), high)
+    axes.yaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
+    axes.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
+
+
+def _mark(axes: Axes, x: float, label: str) -> None:
+    axes.axvline(x, color=INK, linewidth=0.8, linestyle=":")
+    axes.text(x, 1.025, label, transform=axes.get_xaxis_transform(), ha="center")
+
+
+def _round_numbers(low: float, high: float) -> Sequence[float]:
+    """Numbers such as 0.1, 0.2 and 0.5 between two positive ones; or those two, if they are close."""
+    powers = range(math.floor(math.log10(low)), math.ceil(math.log10(high)) + 1)
+    steps = (1, 2, 5) if len(powers) < 7 else (1,)
+    numbers = [n for power in powers for step in steps if low <= (n := step * 10.0**power) <= high]
+    return numbers if len(numbers) > 1 else [low, high]
+
+
+_CHARTS = {
+    "l1-path": _l1_path,
+    "score-by-size": _score_by_size,
+    "importance": _importance,
+    "loss": _loss,
+    "confusion": _confusion,
+    "threshold": _threshold,
+    "pca-variance": _pca_variance,
+    "pca-accuracy": _pca_accuracy,
+    "pca-scatter": _pca_scatter,
+    "correlations": _correlations,
+}

@@ -1,0 +1,32 @@
+"""A study's report as one HTML page."""
+
+from gridsift.common.messages import Language
+from gridsift.model.model import Model
+from gridsift.report.charts import to_svg
+from gridsift.report.html import render
+from gridsift.report.study import tables
+from gridsift.report.study.answer import MODEL_NAMES, Answer
+from gridsift.report.study.charts import study_figures
+from gridsift.report.study.classifier import classifier_view
+from gridsift.study.result import Provenance, Result
+
+
+def render_study(
+    result: Result, model: Model, provenance: Provenance, lang: Language
+) -> tuple[str, dict[str, str]]:
+    """Return the page, and its charts as SVG by the stems of their files."""
+    charts = {stem: to_svg(figure) for stem, figure in study_figures(result, model, lang).items()}
+    page = render(
+        "study/report.html",
+        lang,
+        result=result,
+        model=model,
+        provenance=provenance,
+        answer=Answer(result, model),
+        charts=charts,
+        tables=tables,
+        classes=list(result.classes),
+        model_names=MODEL_NAMES,
+        **classifier_view(model, lang),
+    )
+    return page, {stem: str(svg) for stem, svg in charts.items()}

@@ -1,0 +1,96 @@
+"""The few lines that a study prints. They use no sign that a GBK console lacks."""
+
+from collections.abc import Iterator, Sequence
+
+from rich.cells import cell_len
+
+from gridsift.common.messages import Language, Text
+from gridsift.model.columns import as_text
+from gridsift.model.conditions import Wording
+from gridsift.model.model import Model
+from gridsift.model.rules import Rule
+from gridsift.report.study.answer import MODEL_NAMES, Answer
+from gridsift.report.words import ReaderWording, count, one_line, percent
+from gridsift.study.result import Result
+
+_MOST_REMARKS = 3
+_MOST_RULES = 3
+_RULE_CELLS = 150
+
+
+def summarize(result: Result, model: Model, lang: Language) -> str:
+    answer, space = Answer(result, model), Text(" ", "").say(lang)
+    caution = Text("Caution: ", "注意：").say(lang)
+    opening = [
+        *(finding.message.say(lang) for finding in answer.grouping),
+        answer.headline.say(lang) + Text(".", "。").say(lang),
+        *(caution + finding.message.say(lang) for finding in answer.doubts),
+        *([answer.columns.say(lang)] if result.selected else []),
+        answer.classifier.say(lang) + space + answer.accuracy.say(lang),
+        *(text.say(lang) for text in answer.qualifications),
+        answer.validation.say(lang),
+    ]
+    blocks = opening, _scores(result, lang), _remarks(answer, lang), _rules(answer, lang)
+    paragraphs = ("\n".join(map(one_line, block)) for block in blocks)
+    return "\n\n".join(filter(None, paragraphs))
+
+
+def _scores(result: Result, lang: Language) -> list[str]:
+    if not result.selected:
+        return []
+    verdicts = result.scores[result.model].verdict_accuracy is not None
+    head = [
+        Text("  Model (* saved)", "  模型（* 为已保存）"),
+        Text("Accuracy", "准确率"),
+        Text("Balanced", "平衡准确率"),
+        *[Text("Verdicts", "按组正确率")] * verdicts,
+    ]
+    rows = [[text.say(lang) for text in head]]
+    for name, words in MODEL_NAMES.items():
+        score = result.scores[name]
+        shares = [score.accuracy, score.balanced_accuracy, *[score.verdict_accuracy] * verdicts]
+        mark = "*" if name == result.model else " "
+        rows.append([f"{mark} {words.say(lang)}", *map(percent, shares)])
+    return list(_aligned(rows))
+
+
+def _aligned(rows: Sequence[Sequence[str]]) -> Iterator[str]:
+    widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
+    for row in rows:
+        gaps = [" " * (width - cell_len(cell)) for cell, width in zip(row, widths, strict=True)]
+        yield "  ".join([row[0] + gaps[0], *map(str.__add__, gaps[1:], row[1:])])
+
+
+def _remarks(answer: Answer, lang: Language) -> list[str]:
+    texts = [finding.message for finding in answer.remarks]
+    if (more := len(texts) - _MOST_REMARKS) > 1:
+        rest = Text(f"{more} more findings are in the report.", f"另有 {more} 条提示，见报告。")
+        texts = [*texts[:_MOST_REMARKS], rest]
+    return [f"- {text.say(lang)}" for text in texts]
+
+
+def _rules(answer: Answer, lang: Language) -> list[str]:
+    if not answer.n_rules or answer.n_rules == 1:
+        return []
+    model = answer.model
+    wording = ReaderWording(model, lang) if lang == "zh" else Wording(model.columns, model.built)
+    biggest = sorted(model.rules(), key=lambda rule: -rule.rows)[:_MOST_RULES]
+    title = Text("The rules that cover most rows:", "覆盖行数最多的规则：")
+    return [title.say(lang), *(_rule(rule, wording).say(lang) for rule in biggest)]
+
+
+def _rule(rule: Rule, wording: Wording) -> Text:
+    """A long rule gives its first conditions whole, and counts the others."""
+    shown = len(rule.conditions)
+    while shown > 1 and cell_len(wording.all_of(rule.conditions[:shown])) > _RULE_CELLS:
+        shown -= 1
+    when, label = wording.all_of(rule.conditions[:shown]), as_text(rule.label)
+    rest = Text("", "")
+    if more := len(rule.conditions) - shown:
+        rest = Text(f" AND ... ({count(more, 'more condition')})", f" 且……（另有 {more} 个条件）")
+    return Text(
+        f"  {rule.id}. IF {when}{rest.en} THEN {label}  "
+        f"({count(rule.rows, 'row')}, probability {rule.probability:.3f})",
+        f"  {rule.id}. 若 {when}{rest.zh}，则为 {label}"
+        f"（{rule.rows:,.0f} 行，概率 {rule.probability:.3f}）",
+    )

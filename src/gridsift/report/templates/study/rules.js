@@ -1,0 +1,31 @@
+// The rule table: it starts with the biggest rules, and can be searched.
+{
+  const { t, whole } = gridsift;
+  const FIRST = 8;
+  const frame = document.getElementById("rules");
+  const [search, label, more] = ["input", "select", "button"].map((tag) => frame.querySelector(tag));
+  const rows = [...frame.querySelector("tbody").rows];
+  let most = FIRST;
+
+  function update() {
+    const words = search.value.trim().toLowerCase();
+    const numbered = rows.find((row) => row.cells[0].textContent === words);
+    const named = (row) => (numbered ? row === numbered : row.cells[1].textContent.toLowerCase().includes(words));
+    const found = rows.filter((row) => named(row) && ["", row.dataset.k].includes(label.value));
+    const shown = new Set(found.slice(0, most));
+    for (const row of rows) row.hidden = !shown.has(row);
+    more.hidden = shown.size === found.length;
+    const [some, all] = [shown.size, found.length].map(whole);
+    frame.querySelector("output").value = t(`Showing ${some} of ${all}`, `共 ${all} 条，显示 ${some} 条`);
+  }
+
+  search.oninput = label.onchange = update;
+  more.onclick = () => {
+    most = Infinity;
+    update();
+  };
+  frame.onclick = ({ target }) => {
+    if (target.matches("a")) gridsift.trees.tree.markRule(target.textContent);
+  };
+  update();
+}
