@@ -25,7 +25,7 @@ def hold_out(y: Ints, units: Ints | None, share: float, seed: int) -> Fold:
     return _fold(np.isin(place, ((np.arange(n_tested) + 0.5) * n_units / n_tested).astype(np.intp)))
 
 
-def inner_folds(y: Ints, units: Ints | None, seed: int, enough: int = 2000) -> list[Fold]:
+def inner_folds(y: Ints, units: Ints | None, seed: int, enough: int = 600) -> list[Fold]:
     """As many of five folds as it takes to test ``enough`` rows; none if there is one unit."""
     folds = [fold for fold in make_folds(y, units, 5, seed) if len(fold[0])]
     return folds[: -(-5 * enough // len(y))]

@@ -15,7 +15,7 @@ from gridsift.study.scores import lead_over_chance
 Subset = tuple[int, ...]
 
 _MOST_ROWS = 12_000
-_ROWS_TIMES_TREES = 300_000
+_ROWS_TIMES_TREES = 200_000
 _FEWEST_IN_CLASS = 5  # a smaller class's recall is too much a matter of luck
 
 

@@ -26,7 +26,7 @@ from gridsift.study.settings import TREES, Settings
 
 SAMPLE_ROWS = 50_000
 """Selection and forests work on about this many of a longer table's rows."""
-_TIE = 0.01
+_TIE = 0.02  # trees within one standard error tie, but none further apart than this
 
 
 @dataclass(frozen=True)

@@ -26,7 +26,7 @@ from gridsift.study.scores import Score, confusion, lead_over_chance, threshold_
 from gridsift.study.settings import Settings
 from gridsift.study.trial import Final, Job, Tested, finish, try_fold
 
-_ROWS_FOR_COMPONENTS = 2000  # test rows enough to compare the numbers of components
+_ROWS_FOR_COMPONENTS = 800  # test rows enough to compare the numbers of components
 _BETTER_THAN_CHANCE = 2.0
 
 

@@ -1,0 +1,60 @@
+"""The choice of columns, on tables whose truth is known."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from gridsift.study.choice import Choice, sizes_to_try
+from gridsift.study.judge import Judge
+from gridsift.study.problem import Source, pose
+from gridsift.study.rankings import rank_columns
+from gridsift.study.settings import Settings
+from tests.tables import known_truth, noise
+
+
+def chosen(table, pin=(), max_columns=None):
+    problem = pose(Source(table), Settings(trees=200))
+    data, pinned = problem.data, tuple(sorted(map(problem.names.index, pin)))
+    rankings = rank_columns(data, problem.units, pinned, problem.settings, 1)
+    choice = Choice(Judge(data, problem.units, 0), rankings, pinned, max_columns)
+    return {problem.names[j] for j in choice.columns}
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_it_takes_exactly_the_useful_columns(seed):
+    assert chosen(known_truth(seed)) == {"copy", "p", "q"}
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_noise_does_not_ride_along_with_one_weak_column(seed):
+    random = np.random.default_rng(seed)
+    table = noise(random, 600, 7)
+    assert chosen(table.assign(y=1.5 * table.n0 + random.logistic(size=600) > 0)) == {"n0"}
+
+
+def test_both_columns_of_a_small_xor_stay():
+    table = noise(np.random.default_rng(0), 40, 1).assign(a=[0, 0, 1, 1] * 10, b=[0, 1] * 20)
+    assert chosen(table.assign(y=table.a ^ table.b)) == {"a", "b"}
+
+
+@pytest.mark.parametrize(("n_rows", "n_columns"), [(60, 3), (300, 3), (100, 200)])
+def test_nothing_is_chosen_from_noise(n_rows, n_columns):
+    random = np.random.default_rng(0)
+    assert chosen(noise(random, n_rows, n_columns).assign(y=random.integers(0, 2, n_rows))) == set()
+
+
+def test_pins_stay_and_the_cap_holds():
+    table = known_truth(0)
+    assert chosen(table, pin=["n0", "linear"]) == {"n0", "linear", "p", "q"}
+    assert chosen(table, max_columns=2) == {"p", "q"}
+    assert chosen(table, pin=["n0"], max_columns=1) == {"n0"}
+
+
+def test_a_tiny_table_is_not_asked_to_prove_itself():
+    assert chosen(pd.DataFrame({"charge": [1e-9, 2e-9, 8e-9, 9e-9], "y": list("aabb")})) == {
+        "charge"
+    }
+
+
+def test_sizes_thin_out():
+    assert list(sizes_to_try(40)) == [1, 2, 3, 4, 5, 6, 7, 8, 10, 12, 14, 16, 24, 36, 40]

@@ -1,0 +1,140 @@
+"""Screening, the target, and the rows that must share a fold."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from gridsift import InputError
+from gridsift.study.problem import Source, pose
+from gridsift.study.settings import Settings
+from tests.shared import needs_shared, real_table
+from tests.tables import mixed_table, noise, transformers
+
+
+def posed(table, **options):
+    return pose(Source(table), Settings.checked(**options))
+
+
+def messages(problem):
+    return {finding.kind: finding.message.en for finding in problem.findings}
+
+
+@pytest.fixture
+def table():
+    X, y = mixed_table(100)
+    return X.assign(fault=y)
+
+
+def test_columns_that_are_no_features_are_left_out_with_the_reason(table):
+    random = np.random.default_rng(0)
+    extra = {
+        "rated_kV": 110,
+        "site": "north",
+        "blank": np.nan,
+        "id": np.arange(100) * 10 + 5,
+        "shuffled_id": random.permutation(100),
+        "id_with_gaps": np.sort(random.choice(130, 100, replace=False)),
+        "remark": [f"sample {i}" for i in range(100)],
+        "day": pd.date_range("2020-01-01", periods=100),
+        "count": random.choice(100_000, 100, replace=False),
+        "step_kV": np.tile(np.arange(10, 110, 10), 10),
+    }
+    problem = posed(table.assign(**extra), target="FAULT", ignore="tan")
+    assert {name: reason.kind for name, reason in problem.left_out.items()} == {
+        **dict.fromkeys(["rated_kV", "site"], "constant"),
+        **dict.fromkeys(["id", "shuffled_id", "id_with_gaps"], "serial"),
+        **{"blank": "empty", "remark": "text", "day": "date", "tan": "ignored"},
+    }
+    assert problem.names == ["CH4", "H2", "cooling", "count", "maker", "step_kV"]
+    assert "'rated_kV', 'site' are left out" in messages(problem)["constant"]
+    assert "id" in posed(table.assign(**extra), target="fault", use=["id"]).names
+
+
+def test_rows_with_no_class_are_left_out_and_named(table):
+    table.loc[[3, 7], "fault"] = [None, " "]
+    problem = posed(table)
+    assert len(problem.data.y) == 98
+    assert messages(problem)["no_class"].endswith("left out: 3, 7.")
+
+
+@pytest.mark.parametrize(
+    ("labels", "classes"),
+    [
+        ([1.0, 2.0], [1, 2]),
+        (["10", "9"], ["9", "10"]),
+        ([1, "x"], ["1", "x"]),
+        ([0.4, 10], [0.4, 10]),
+    ],
+)
+def test_classes_keep_their_kind_and_numbers_their_order(table, labels, classes):
+    assert posed(table.assign(fault=labels * 50)).classes == classes
+
+
+@pytest.mark.parametrize(
+    ("options", "words"),
+    [
+        ({"target": "tan"}, "continuous.*\n.*'cooling', 'maker', 'fault'"),
+        ({"target": "falt"}, "Did you mean 'fault'"),
+        ({"pin": "fault"}, "is the target"),
+        ({"pin": "H2", "ignore": "h2"}, "both ignored and used"),
+        ({"pin": ["H2", "CH4"], "max_columns": 1}, "2 columns are pinned"),
+        ({"folds": 1}, "folds"),
+        ({"model": "svm"}, "model"),
+        ({"model": "forest", "max_rules": 3}, "has no rules"),
+    ],
+)
+def test_a_wrong_option_is_named(table, options, words):
+    with pytest.raises(InputError, match=words):
+        posed(table, **options)
+
+
+def test_one_class_one_group_and_too_many_classes_are_refused(table):
+    with pytest.raises(InputError, match="only the class 'ok'"):
+        posed(table.assign(fault="ok"))
+    with pytest.raises(InputError, match="same 'recording'"):
+        posed(table.assign(recording="a.csv"), target="fault")
+    with pytest.raises(InputError, match="the limit is 200"):
+        posed(pd.DataFrame({"x": 1.0, "y": [f"c{i % 300}" for i in range(900)]}))
+
+
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("form", [{}, {"names": False}, {"odd_rows": True}])
+def test_the_column_that_names_units_is_found(seed, form):
+    problem = posed(transformers(seed, **form))
+    assert problem.group == "unit"
+    assert "unit" not in problem.names
+    assert len(set(problem.units)) == 20
+
+
+def test_ignoring_the_name_of_a_unit_still_keeps_its_rows_together():
+    assert posed(transformers(0), ignore="unit").group == "unit"
+
+
+@pytest.mark.parametrize("through_x", [False, True])
+def test_a_maker_that_truly_affects_the_class_stays_a_feature(through_x):
+    random = np.random.default_rng(0)
+    maker, table = random.integers(0, 12, 600), noise(random, 600, 3)
+    y = np.linspace(-2, 2, 12)[maker] + table.n0 + random.normal(size=600) > 0
+    table = table.assign(n1=table.n1 + 2 * y * through_x, maker=[f"m{m}" for m in maker], y=y)
+    assert posed(table).group is None
+
+
+@needs_shared
+@pytest.mark.parametrize("name", ["letter", "2C4KPdNoise", "hypothyroid", "segment"])
+def test_a_whole_number_measurement_is_no_group(name):
+    X, y = real_table(name)
+    assert posed(X.assign(y=y)).group is None
+
+
+def test_repeated_rows_stay_together_unless_repeats_are_natural(table):
+    problem = posed(pd.concat([table, table[:30]]))
+    assert np.array_equal(problem.units[:30], problem.units[100:])
+    assert messages(problem)["repeated_rows"].startswith("30 row(s)")
+    assert posed(table[["CH4", "cooling", "fault"]]).units is None
+
+
+def test_groups_that_share_a_row_share_a_fold():
+    table = transformers(0)
+    copy = table[table.unit == "T3"].assign(unit="T3 again")
+    problem = posed(pd.concat([table, copy]), group="unit")
+    assert len(set(problem.units)) == 20
