@@ -162,6 +162,13 @@ def test_dates(column, cells):
     assert kinds(table) == []
 
 
+@pytest.mark.parametrize("number", [45296, 20240105])
+def test_numbers_are_dates_only_under_a_name_that_says_so(load, number):
+    table = load(f"取样日期,update\n{number},{number}\n,{number}\n")
+    assert columns(table) == {"取样日期": [pd.Timestamp(2024, 1, 5), None], "update": [number] * 2}
+    assert kinds(table) == ["numbered_dates"]
+
+
 def test_unclear_dates_are_told_of(column):
     assert kinds(column("01/02/2024", "03/04/2024")) == ["date_order"]
     assert "'soon' (line 4)" in told(column("2024-01-01", "2024-01-02", "soon"))

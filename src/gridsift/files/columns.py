@@ -11,7 +11,7 @@ import pandas as pd
 from gridsift.common.errors import InputError
 from gridsift.common.messages import Finding, Text
 from gridsift.files.cells import NEVER_A_VALUE, Kind, clean, kind, plain, quantity, spelled
-from gridsift.files.dates import read_dates
+from gridsift.files.dates import read_dates, read_numbered_dates
 from gridsift.files.numbers import Survey
 from gridsift.files.sheet import Origin
 
@@ -27,8 +27,7 @@ _FRACTION = re.compile(r"\d[.,]\d")
 class Reading:
     """How one file's columns are read.
 
-    ``marks`` are the decimal marks that its top proves, and ``decimal`` is the one that is taken
-    for granted, if any.
+    ``marks`` are the decimal marks that its top proves.
     """
 
     origin: Origin
@@ -39,6 +38,7 @@ class Reading:
 
     @property
     def decimal(self) -> str | None:
+        """The mark that plain numbers are taken to have, if it is sure enough."""
         if self.separator == ",":
             return None if self.marks == {","} else "."
         return min(self.marks) if self.separator and len(self.marks) == 1 else None
@@ -57,7 +57,14 @@ class Reading:
             numbers, findings = survey.read(marks, self.separator, self.origin)
             columns[name] = self._numbers(numbers)
             self.findings += findings
-        return pd.DataFrame(columns, cells.index, copy=False)
+        frame = pd.DataFrame(columns, cells.index, copy=False)
+        for name, column in frame.items():
+            if column.dtype.kind in "if" and name not in numeric:
+                dates, findings = read_numbered_dates(column)
+                if findings:
+                    frame[name] = dates
+                    self.findings += findings
+        return frame
 
     def _guess(self, cells: pd.Series, numeric: bool) -> pd.Series | Survey:
         if cells.dtype.kind in "if":

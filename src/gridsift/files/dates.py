@@ -5,8 +5,10 @@ import re
 import pandas as pd
 
 from gridsift.common.messages import Finding, Text
-from gridsift.files.cells import Kind, clean, kind, plain
+from gridsift.files.cells import Kind, clean, kind, plain, spelled
 
+_DATE_NAME = re.compile(r"(^|[^a-z])(date|datum)$|^date[^a-z]|日期$", re.I)
+_EXCEL_DAYS = (25569, 55153)  # 1970 to 2050
 _YEAR_FIRST = re.compile(r"^(\d{4})[-/.年](\d\d?)(?:[-/.月](\d\d?)日?|月)?")
 _YEAR_LAST = re.compile(r"^(\d\d?)([-/.])(\d\d?)\2(\d{4}|\d\d)\b")
 
@@ -45,6 +47,30 @@ def read_dates(cells: pd.Series) -> tuple[pd.Series, list[Finding]] | None:
         )
         findings.append(Finding("bad_dates", message, (name,)))
     return dates, findings
+
+
+def read_numbered_dates(numbers: pd.Series) -> tuple[pd.Series, list[Finding]]:
+    """A column that is named for dates may hold Excel's day numbers, or such as 20240105."""
+    name = str(numbers.name)
+    if not (_DATE_NAME.search(name) and numbers.count()):
+        return numbers, []
+    if numbers.dropna().between(*_EXCEL_DAYS).all():
+        dates = (
+            pd.to_datetime(numbers, unit="D", origin="1899-12-30").dt.round("s").dt.as_unit("us")
+        )
+    elif numbers.dropna().between(19000101, 20991231).all():
+        dates = _parse(numbers.map(spelled, na_action="ignore").astype(str), "%Y%m%d")
+    else:
+        return numbers, []
+    if dates.count() < numbers.count():
+        return numbers, []
+    first = numbers.first_valid_index()
+    number, date = spelled(numbers[first]), dates[first].date()
+    message = Text(
+        f"Column '{name}' is read as dates: {number} is {date}. If it is not, rename it.",
+        f"列“{name}”按日期读取：{number} 即 {date}。如果不是日期，请更改列名。",
+    )
+    return dates, [Finding("numbered_dates", message, (name,))]
 
 
 def _standard(text: str, month_first: bool) -> str:

@@ -205,7 +205,7 @@ def _join_headings(
             pattern.recurring(row) and not _is_units(row)
         ):
             break
-        if fills_gaps or (len(labels) >= words > 1 and distinct and not _is_units(row)):
+        if (words and fills_gaps) or (words > 1 and distinct and not _is_units(row)):
             header, at = _under(header, row), start
         elif not ((words and (unlabeled or _is_units(row))) or set(row) <= {"", "-", "/"}):
             break
