@@ -1,0 +1,117 @@
+"""The grid jobs as users call them: a model's schemes with their report, and a lesson."""
+
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from gridsift.common.messages import Finding, Language, Text
+from gridsift.common.parallel import Progress
+from gridsift.files.csv_output import write_csv
+from gridsift.files.table import load_table
+from gridsift.grid.learning.corrections import LABEL_COLUMNS
+from gridsift.grid.ledger import Grid
+from gridsift.grid.recognizer import DEFAULT_THRESHOLD, Answer, WiringRecognizer
+from gridsift.grid.schemes import UNKNOWN, scheme_name
+from gridsift.grid.yard.features import KEYS, feature_table
+from gridsift.model.columns import Floats
+
+_CHANGES_SHOWN = 30
+
+
+@dataclass(frozen=True)
+class Wiring:
+    """A model's schemes, with its report. ``source`` is what the report calls the model."""
+
+    grid: Grid
+    recognizer: WiringRecognizer
+    source: str
+    threshold: float = DEFAULT_THRESHOLD
+    lang: Language = "en"
+
+    @cached_property
+    def schemes(self) -> pd.DataFrame:
+        """What ``schemes.csv`` holds."""
+        return self.recognizer.tabulate(self.grid.levels, self._answers, self.threshold, self.lang)
+
+    def summary(self) -> Text:
+        """The count of each scheme, the commonest first."""
+        counts = Counter(self.schemes["scheme"])
+        total, named = counts.total(), counts.total() - counts[UNKNOWN]
+        order = sorted(counts, key=lambda label: (label == UNKNOWN, -counts[label], label))
+        en = [f"{counts[label]:>7}  {label}" for label in order]
+        zh = [f"{counts[label]:>7}  {_both_names(label)}" for label in order]
+        return Text(
+            "\n".join([f"Named the scheme of {named} of {total} voltage levels.", *en]),
+            "\n".join([f"{total} 个电压等级中，已识别 {named} 个的接线方式。", *zh]),
+        )
+
+    def write(self, folder: Path) -> None:
+        """Write ``schemes.csv``, ``features.csv`` and ``report.html`` into a guarded folder."""
+        write_csv(self.schemes, folder / "schemes.csv")
+        features = pd.DataFrame(self._features, columns=KEYS).convert_dtypes()
+        write_csv(self.schemes.iloc[:, :3].join(features), folder / "features.csv")
+        (folder / "report.html").write_text(self.report(), encoding="utf-8")
+
+    def report(self) -> str:
+        from gridsift.report.wiring.page import render_wiring
+
+        return render_wiring(
+            self.grid,
+            self._answers,
+            self._features,
+            self.recognizer,
+            threshold=self.threshold,
+            source=self.source,
+            lang=self.lang,
+        )
+
+    @cached_property
+    def _features(self) -> Floats:
+        return feature_table(level.yard for level in self.grid.levels)
+
+    @cached_property
+    def _answers(self) -> list[Answer]:
+        return self.recognizer.answer(self.grid.levels, self._features)
+
+
+def open_recognizer(path: Path | None) -> WiringRecognizer:
+    return WiringRecognizer.load(path) if path else WiringRecognizer.default()
+
+
+def learn_from_file(
+    recognizer: WiringRecognizer,
+    grid: Grid,
+    labels: Path,
+    reading: Mapping[str, Any],
+    n_jobs: int,
+    progress: Progress,
+) -> tuple[WiringRecognizer, list[Finding]]:
+    """The new recogniser, and what there is to tell of the table and the lesson."""
+    table = load_table(labels, text=LABEL_COLUMNS, only=LABEL_COLUMNS, **reading)
+    rows = table.as_typed().set_axis(table.lines)
+    new = recognizer.learn(grid, rows, source=str(labels), n_jobs=n_jobs, progress=progress)
+    return new, [*table.findings, *new.findings]
+
+
+def changed_answers(grid: Grid, old: WiringRecognizer, new: WiringRecognizer) -> Text:
+    """Say which levels the new recogniser names otherwise."""
+    before, after = old.recognize(grid)["scheme"], new.recognize(grid)["scheme"]
+    changes = [row for row in zip(grid.levels, before, after, strict=True) if row[1] != row[2]]
+    lines = [f"  {level.id}: {was} -> {now}" for level, was, now in changes]
+    if len(changes) > _CHANGES_SHOWN:
+        totals = Counter((was, now) for _, was, now in changes).most_common()
+        lines += ["", *(f"{n:>7}  {was} -> {now}" for (was, now), n in totals)]
+    return Text(
+        "\n".join([f"{len(changes)} of {len(grid.levels)} answers changed.", *lines]),
+        "\n".join([f"{len(grid.levels)} 个结论中有 {len(changes)} 个改变。", *lines]),
+    )
+
+
+def _both_names(label: str) -> str:
+    name = scheme_name(label).zh
+    return label if name == label else f"{name}（{label}）"

@@ -1,0 +1,68 @@
+"""``gridsift learn``."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from gridsift.cli.console import Console
+from gridsift.cli.grid_options import grids_argument, recognizer_option
+from gridsift.cli.options import long_job, overwrite_option, table_options
+
+
+@click.command(epilog="Example: gridsift learn model.CIME --labels schemes.csv --out ours.json")
+@grids_argument
+@click.option(
+    "--labels",
+    type=click.Path(path_type=Path),
+    required=True,
+    metavar="CSV",
+    help="A schemes.csv that you corrected, or any table with level_id and scheme.",
+)
+@recognizer_option
+@click.option(
+    "--out",
+    type=click.Path(path_type=Path),
+    required=True,
+    metavar="FILE",
+    help="The new recogniser.",
+)
+@overwrite_option
+@table_options
+@click.option("--grid-encoding", metavar="NAME", help="A CIM/E file's encoding, such as gbk.")
+@long_job
+def learn(
+    grids: tuple[Path, ...],
+    labels: Path,
+    recognizer: Path | None,
+    out: Path,
+    overwrite: bool,
+    grid_encoding: str | None,
+    console: Console,
+    n_jobs: int,
+    **reading: Any,
+) -> None:
+    """Teach the recogniser your corrections, and schemes of your own.
+
+    It learns the rows that differ from its own answer or are marked in a column 'confirmed', and
+    never 'unknown'.
+    """
+    from gridsift.files.output import check_destination, new_file
+
+    inputs = [*grids, labels, *filter(None, [recognizer])]
+    check_destination(out, overwrite=overwrite, inputs=inputs, folder=False)
+
+    from gridsift.api.wiring import changed_answers, learn_from_file, open_recognizer
+    from gridsift.common.messages import Text
+    from gridsift.grid.readers import read_grid
+
+    old = open_recognizer(recognizer)
+    grid = read_grid(grids, encoding=grid_encoding)
+    console.findings([*old.findings, *grid.findings])
+    with console.progress(Text("Learning", "正在学习")) as progress:
+        new, findings = learn_from_file(old, grid, labels, reading, n_jobs, progress)
+    with new_file(out, overwrite=overwrite, inputs=inputs) as file:
+        file.write_bytes(new.to_json())
+    console.findings(findings)
+    console.result(changed_answers(grid, old, new))
+    console.result(Text(f"\nUse it with: --recognizer {out}", f"\n使用方法：--recognizer {out}"))

@@ -1,0 +1,66 @@
+"""``gridsift wiring``."""
+
+from pathlib import Path
+
+import click
+
+from gridsift.cli.console import Console
+from gridsift.cli.grid_options import encoding_option, grids_argument, recognizer_option
+from gridsift.cli.options import long_job, overwrite_option
+
+
+@click.command(epilog="Example: gridsift wiring model.CIME --out schemes")
+@grids_argument
+@recognizer_option
+@click.option(
+    "--threshold",
+    type=click.FloatRange(0, 1),
+    metavar="P",
+    help="A less probable answer is unknown.  [default: 0.5]",
+)
+@click.option(
+    "--out",
+    type=click.Path(path_type=Path),
+    metavar="DIR",
+    help="The folder for the results.  [default: a new gridsift-wiring]",
+)
+@overwrite_option
+@encoding_option
+@long_job
+def wiring(
+    grids: tuple[Path, ...],
+    recognizer: Path | None,
+    threshold: float | None,
+    out: Path | None,
+    overwrite: bool,
+    encoding: str | None,
+    console: Console,
+    n_jobs: int,
+) -> None:
+    """Name the busbar scheme of each voltage level in a grid model.
+
+    GRID is a CIM/E, CGMES or XIIDM file, a folder or an archive. Several form one model.
+    """
+    from gridsift.files.output import check_destination, new_folder
+
+    inputs = [*grids, *filter(None, [recognizer])]
+    check_destination(out, overwrite=overwrite, inputs=inputs, folder=True)
+
+    from gridsift.api.wiring import Wiring, open_recognizer
+    from gridsift.common.messages import Text
+    from gridsift.grid.readers import read_grid
+    from gridsift.grid.recognizer import DEFAULT_THRESHOLD
+
+    opened = open_recognizer(recognizer)
+    grid = read_grid(grids, encoding=encoding)
+    console.findings([*opened.findings, *grid.findings])
+    source = ", ".join(path.resolve().name for path in grids)
+    threshold = DEFAULT_THRESHOLD if threshold is None else threshold
+    found = Wiring(grid, opened, source, threshold, console.lang)
+    with new_folder(out, "gridsift-wiring", overwrite=overwrite, inputs=inputs) as folder:
+        found.write(folder.staging)
+    table, report = folder.path / "schemes.csv", folder.path / "report.html"
+    console.result(found.summary())
+    console.result(
+        Text(f"\nSchemes: {table}\nReport: {report}", f"\n结果：{table}\n报告：{report}")
+    )

@@ -1,0 +1,77 @@
+"""The kinds of device that a grid model holds, and the anonymous graph of one voltage level."""
+
+from collections.abc import Sequence
+from typing import Literal
+
+from msgspec import Struct
+
+from gridsift.common.messages import Text
+
+Kind = Literal[
+    "busbar",
+    "breaker",
+    "load_switch",
+    "fuse",
+    "disconnector",
+    "earthing_switch",
+    "line",
+    "transformer",
+    "generator",
+    "load",
+    "shunt",
+    "series",
+]
+"""Recogniser files store these words: add to them, and never rename one."""
+
+KINDS: dict[Kind, Text] = {
+    "busbar": Text("busbars", "母线"),
+    "breaker": Text("breakers", "断路器"),
+    "load_switch": Text("load switches", "负荷开关"),
+    "fuse": Text("fuses", "熔断器"),
+    "disconnector": Text("disconnectors", "隔离开关"),
+    "earthing_switch": Text("earthing switches", "接地刀闸"),
+    "line": Text("lines", "线路"),
+    "transformer": Text("transformers", "变压器"),
+    "generator": Text("generators", "发电机"),
+    "load": Text("loads", "负荷"),
+    "shunt": Text("shunts", "并联补偿"),
+    "series": Text("series devices", "串联补偿"),
+}
+BREAKERS = frozenset({"breaker", "load_switch", "fuse"})
+"""What can break a current has a breaker's place in a scheme."""
+SWITCHES = BREAKERS | {"disconnector"}
+FEEDERS: dict[Kind, str] = {
+    "line": "L",
+    "transformer": "T",
+    "generator": "G",
+    "load": "l",
+    "shunt": "C",
+    "series": "S",
+}
+"""What a bay leads to, and its letter in the notation of cells."""
+
+Yard = Sequence[tuple[Kind, tuple[int, ...]]]
+"""One voltage level without names or switch states: each device's kind, and its nodes there."""
+
+
+class Device(Struct, frozen=True, gc=False):
+    """A piece of equipment. Devices that share a node number are connected.
+
+    A line or a transformer is one device, with nodes in several voltage levels. ``bay`` is the
+    name of the bay that the model puts it in, if any.
+    """
+
+    id: str
+    name: str
+    kind: Kind
+    nodes: tuple[int, ...]
+    bay: str = ""
+
+
+def anonymous(yard: Yard) -> Yard:
+    """Number the nodes from 0, so that nothing of the model's own numbering is left."""
+    number: dict[int, int] = {}
+    return [
+        (kind, tuple(number.setdefault(node, len(number)) for node in nodes))
+        for kind, nodes in yard
+    ]

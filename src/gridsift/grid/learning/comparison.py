@@ -1,0 +1,69 @@
+"""Choosing the recogniser's kind of tree and its pruning, by K-fold validation."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from msgspec.structs import replace
+
+from gridsift.grid.learning.sample import Sample
+from gridsift.grid.learning.stored import Recipe
+from gridsift.grid.learning.training import fit_tree
+from gridsift.study.folds import make_folds
+from gridsift.study.scores import score, threshold_table
+from gridsift.study.settings import TREES
+from gridsift.study.trial import CONFIDENCES
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """The best ``recipe``, and the tables that it was chosen from."""
+
+    recipe: Recipe
+    methods: pd.DataFrame
+    pruning: pd.DataFrame
+    thresholds: pd.DataFrame
+
+
+def compare_trees(sample: Sample, recipe: Recipe, n_folds: int = 5) -> Comparison:
+    """Validate the three trees, and C4.5 at each confidence.
+
+    The best is the most accurate, or one with fewer terms within a standard error of it.
+    """
+    data = sample.dataset()
+    folds = make_folds(data.y, None, n_folds, recipe.seed)
+    methods = [replace(recipe, method=method) for method in TREES]
+    prunings = [replace(recipe, method="c45", confidence=value) for value in CONFIDENCES]
+    rows, probabilities = {}, {}
+    for tried in dict.fromkeys([*methods, *prunings]):
+        trees = [fit_tree(data.take(train), tried) for train, _ in folds]
+        probabilities[tried] = held_out = np.empty((len(data.y), data.n_classes))
+        for tree, (_, test) in zip(trees, folds, strict=True):
+            held_out[test] = tree.predict_proba(data.X[test])
+        rows[tried] = {
+            "method": tried.method,
+            "confidence": tried.confidence,
+            "accuracy": score(data.y, held_out.argmax(axis=1)).accuracy,
+            "rules": np.mean([len(tree.leaves) for tree in trees]),
+            "terms": np.mean([tree.n_terms for tree in trees]),
+        }
+
+    def best_of(recipes: list[Recipe]) -> Recipe:
+        top = max(rows[tried]["accuracy"] for tried in recipes)
+        enough = top - math.sqrt(top * (1 - top) / len(data.y))
+        close = [tried for tried in recipes if rows[tried]["accuracy"] >= enough]
+        return min(close, key=lambda tried: rows[tried]["terms"])
+
+    best = best_of(methods)
+    best = best_of(prunings) if best.method == "c45" else best
+    thresholds = [
+        (row.threshold, row.answered, row.accuracy, sum(row.misses))
+        for row in threshold_table(data.y, probabilities[best])
+    ]
+    return Comparison(
+        best,
+        pd.DataFrame([rows[tried] for tried in methods]),
+        pd.DataFrame([rows[tried] for tried in prunings]),
+        pd.DataFrame(thresholds, columns=["threshold", "answered", "accuracy", "wrong"]),
+    )

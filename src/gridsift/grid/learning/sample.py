@@ -1,0 +1,61 @@
+"""Labelled yards as a table of features."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gridsift.common.parallel import Progress, run_tasks
+from gridsift.grid.generator.yards import generate_yards
+from gridsift.grid.yard.features import COLUMNS, deciding, feature_table
+from gridsift.model.columns import Floats
+from gridsift.prepare.dataset import Dataset
+
+
+@dataclass(frozen=True)
+class Sample:
+    """``features`` is yards x ``FEATURES``, and ``schemes`` has each yard's label."""
+
+    features: Floats
+    schemes: NDArray[np.object_]
+
+    @classmethod
+    def of(cls, features: Floats, scheme: str) -> Self:
+        return cls(features, np.full(len(features), scheme, dtype=object))
+
+    @classmethod
+    def joined(cls, samples: Sequence[Self]) -> Self:
+        features = np.vstack([sample.features for sample in samples])
+        return cls(features, np.concatenate([sample.schemes for sample in samples]))
+
+    @property
+    def classes(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(self.schemes))
+
+    def of_scheme(self, scheme: str) -> Floats:
+        return self.features[self.schemes == scheme]
+
+    def dataset(self) -> Dataset:
+        """The features that rules may use, with a class number for each of ``classes``."""
+        number = {scheme: k for k, scheme in enumerate(self.classes)}
+        y = np.array([number[scheme] for scheme in self.schemes], dtype=np.intp)
+        return Dataset.unweighted(deciding(self.features), y, COLUMNS, len(number))
+
+
+def generated_sample(
+    schemes: Sequence[str],
+    per_scheme: int,
+    seed: int,
+    n_jobs: int | None = 1,
+    progress: Progress | None = None,
+) -> Sample:
+    """The same number of generated yards for each built-in scheme."""
+    task = partial(_generate, number=per_scheme, seed=seed)
+    return Sample.joined(list(run_tasks(task, schemes, n_jobs, progress)))
+
+
+def _generate(scheme: str, number: int, seed: int) -> Sample:
+    return Sample.of(feature_table(generate_yards(scheme, number, seed)), scheme)

@@ -1,0 +1,82 @@
+"""What every reader fills in, and the checks that hold for every format."""
+
+import math
+from collections.abc import Hashable, Iterable
+
+from gridsift.common.errors import InputError
+from gridsift.common.messages import Finding, Text
+from gridsift.grid.devices import KINDS, SWITCHES, Device, Kind
+from gridsift.grid.ledger import Grid, Level, count_kinds
+
+End = tuple[Level | None, int | None]
+"""A device's terminal: its voltage level and its node, as far as the model gives them."""
+
+
+class GridBuilder:
+    """Collects voltage levels and devices."""
+
+    def __init__(self) -> None:
+        self.findings: list[Finding] = []
+        self.devices: list[Device] = []
+        self._levels: dict[str, tuple[Level, str]] = {}
+        self._nodes: dict[Hashable, int] = {}
+
+    def level(self, own_id: str | None, substation: str, kv: float | None, source: str) -> Level:
+        """The level with this id, made if it is new. It must stand in one ``source`` only."""
+        key = plain_id(own_id) if own_id else f"{substation}/{kv:g}" if kv else f"{substation}/"
+        if key not in self._levels:
+            self._levels[key] = Level(key, substation, kv), source
+        level, first_source = self._levels[key]
+        if source != first_source:
+            raise InputError(
+                f"The voltage level '{key}' is in both {first_source} and {source}. "
+                "Give one version of the model at a time."
+            )
+        return level
+
+    def node(self, key: Hashable) -> int:
+        return self._nodes.setdefault(key, len(self._nodes))
+
+    def add(self, id: str, name: str, kind: Kind, ends: Iterable[End], bay: str = "") -> None:
+        """Add a device to each level that it has an end in."""
+        here: dict[Level | None, tuple[int, ...]] = {}
+        for level, node in ends:
+            here[level] = here.get(level, ()) + (() if node is None else (node,))
+        device = Device(id, name, kind, sum(here.values(), ()), bay)
+        self.devices.append(device)
+        for level, nodes in here.items():
+            if level:
+                level.devices.append(device)
+                level.yard.append((kind, nodes))
+
+    def grid(self, name: str) -> Grid:
+        if not any(d.kind in SWITCHES and len(d.nodes) == 2 for d in self.devices):
+            raise InputError(
+                f"{name} has no connected breakers or disconnectors. A node-breaker model is "
+                "needed: export it with its switches (in CGMES, the EQ profile)."
+            )
+        if unwired := count_kinds(device for device in self.devices if not device.nodes):
+            en = ", ".join(f"{KINDS[kind].en} {n}" for kind, n in unwired.items())
+            zh = "，".join(f"{KINDS[kind].zh} {n}" for kind, n in unwired.items())
+            message = Text(
+                f"Devices that have no nodes, and so connect to nothing: {en}.",
+                f"没有节点号、因而未连接的设备：{zh}。",
+            )
+            self.findings.append(Finding("devices_without_nodes", message))
+        levels = [level for level, _ in self._levels.values()]
+        levels.sort(key=lambda level: (level.substation, -(level.nominal_kv or 0), level.id))
+        return Grid(levels, self.devices, self.findings)
+
+
+def plain_id(text: str) -> str:
+    """An id without the marks that RDF puts in front."""
+    return text.removeprefix("#").removeprefix("urn:uuid:").removeprefix("_")
+
+
+def voltage(text: str | None) -> float | None:
+    """The positive number that a file gives as a voltage, if it does."""
+    try:
+        value = float(text or "")
+    except ValueError:
+        return None
+    return value if 0 < value < math.inf else None

@@ -1,0 +1,195 @@
+"""Finding the model's files in folders and archives, and telling their formats by content."""
+
+import bz2
+import gzip
+import io
+import re
+import zipfile
+import zlib
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO, Any, Literal, cast
+
+from lxml import etree
+
+from gridsift.common.errors import InputError, listing
+from gridsift.common.messages import Finding, Text
+
+MOST_BYTES = 4 * 2**30
+"""All files of a model together, unpacked. XML is read as a stream."""
+MOST_BYTES_AT_ONCE = 2**29
+"""A file that must be held in memory: CIM/E, or a zip inside an archive."""
+MOST_NESTING = 4
+
+Format = Literal["cime", "cgmes", "xiidm"]
+
+_HEAD_BYTES = 2**16
+_CHUNK_BYTES = 2**20
+_SIGNS: dict[Format, re.Pattern[bytes]] = {
+    "xiidm": re.compile(rb"<(\w+:)?network\s[^>]*/schema/iidm/"),
+    "cgmes": re.compile(rb"<(\w+:)?RDF\s"),
+    "cime": re.compile(
+        rb"(?im)^\W{0,4}<(!\s*\w+\s*=|E[\s>]|[^\s<>:]+::)|^<[^<>\n]+>\s*(//.*\s*)*<?@"
+    ),
+}
+_DAMAGE = (EOFError, OSError, RuntimeError, zipfile.BadZipFile, zlib.error, UnicodeDecodeError)
+
+
+@dataclass
+class _Allowance:
+    left: int
+
+
+@dataclass
+class Source:
+    """One unpacked file of the model, which can be read once."""
+
+    name: str
+    format: Format
+    head: bytes
+    rest: IO[bytes]
+    allowance: _Allowance
+
+    def chunks(self) -> Iterator[bytes]:
+        chunk = self.head
+        while chunk:
+            self.allowance.left -= len(chunk)
+            if self.allowance.left < 0:
+                raise _too_large(self.name, MOST_BYTES)
+            yield chunk
+            with _unpacking(self.name):
+                chunk = self.rest.read(_CHUNK_BYTES)
+
+    def whole(self) -> bytes:
+        return _gathered(self.chunks(), self.name)
+
+    def elements(self, names: Sequence[str]) -> Iterator[Any]:
+        """Yield the XML elements of these names as each ends. Nothing outside is ever loaded."""
+        parser = etree.XMLPullParser(
+            tag=[f"{{*}}{name}" for name in names],
+            resolve_entities=False,
+            no_network=True,
+            load_dtd=False,
+            remove_blank_text=True,
+            remove_comments=True,
+            remove_pis=True,
+            collect_ids=False,
+        )
+        try:
+            for chunk in self.chunks():
+                parser.feed(chunk)
+                element = None
+                for _, element in parser.read_events():
+                    yield element
+                if element is not None:
+                    _forget_before(element)
+            parser.close()
+        except etree.XMLSyntaxError as error:
+            raise InputError(
+                f"{self.name}, line {error.lineno}: the XML is damaged or cut short "
+                f"({error.msg}). Export or copy the file again."
+            ) from None
+
+
+def find_sources(paths: Sequence[Path], findings: list[Finding]) -> Iterator[Source]:
+    """Yield each model file. Other files in a folder or a zip are passed over, with a finding."""
+    allowance, seen = _Allowance(MOST_BYTES), set()
+    others: list[str] = []
+    for path in paths:
+        if not path.exists():
+            raise InputError(f"{path} does not exist.")
+        found = False
+        for file in sorted(filter(Path.is_file, path.rglob("*"))) if path.is_dir() else [path]:
+            if file.resolve() in seen:
+                found = True
+                continue
+            seen.add(file.resolve())
+            with file.open("rb") as stream:
+                for source in _unpack(str(file), stream, allowance, others, 0):
+                    found = True
+                    yield source
+        if not found:
+            raise InputError(f"{path} holds no grid model in CIM/E, CGMES or XIIDM.")
+    if others:
+        names = listing(others, 3)
+        message = Text(
+            f"Not read, being no grid model: {names}.", f"不是电网模型，未读取：{names}。"
+        )
+        findings.append(Finding("other_files", message))
+
+
+def _unpack(
+    name: str, stream: IO[bytes], allowance: _Allowance, others: list[str], depth: int
+) -> Iterator[Source]:
+    if depth > MOST_NESTING:
+        raise InputError(f"{name} is packed more than {MOST_NESTING} times over. Unpack it first.")
+    with _unpacking(name):
+        head = stream.read(_HEAD_BYTES)
+        if head.startswith((b"\x1f\x8b", b"BZh")):
+            stream.seek(0)
+    if head.startswith((b"\x1f\x8b", b"BZh")):
+        with bz2.open(stream) if head.startswith(b"BZh") else gzip.open(stream) as inner:
+            yield from _unpack(name, cast(IO[bytes], inner), allowance, others, depth + 1)
+    elif head.startswith(b"PK\x03\x04"):
+        if depth:  # a zip is read from its end, which a packed stream reaches slowly
+            stream = io.BytesIO(Source(name, "cgmes", head, stream, allowance).whole())
+        for member, inner_stream in _members(name, stream, allowance):
+            yield from _unpack(member, inner_stream, allowance, others, depth + 1)
+    else:
+        letters = head.replace(b"\0", b"")  # UTF-16 shows the same signs
+        known = next((kind for kind, sign in _SIGNS.items() if sign.search(letters)), None)
+        if known:
+            yield Source(name, known, head, stream, allowance)
+        else:
+            others.append(name)
+
+
+def _members(
+    name: str, stream: IO[bytes], allowance: _Allowance
+) -> Iterator[tuple[str, IO[bytes]]]:
+    with _unpacking(name):
+        archive = zipfile.ZipFile(stream)
+    members = [member for member in archive.infolist() if not member.is_dir()]
+    if sum(member.file_size for member in members) > allowance.left:
+        raise _too_large(name, MOST_BYTES)
+    for member in sorted(members, key=lambda member: member.filename):
+        with _unpacking(name):
+            inner = archive.open(member)
+        with inner:
+            yield f"{name}/{member.filename}", inner
+
+
+def _gathered(chunks: Iterator[bytes], name: str) -> bytes:
+    whole = io.BytesIO()
+    for chunk in chunks:
+        if whole.tell() + len(chunk) > MOST_BYTES_AT_ONCE:
+            raise _too_large(name, MOST_BYTES_AT_ONCE)
+        whole.write(chunk)
+    return whole.getvalue()
+
+
+def _forget_before(element: Any) -> None:
+    """Free what stands before the top-level element that holds this one."""
+    *_, top, root = [element, element, *element.iterancestors()]
+    if top is not root:
+        del root[: root.index(top)]
+
+
+@contextmanager
+def _unpacking(name: str) -> Iterator[None]:
+    try:
+        yield
+    except _DAMAGE as error:
+        raise InputError(
+            f"{name} cannot be unpacked: it is damaged, cut short or locked ({error}). "
+            "Copy it again, or unpack it yourself."
+        ) from None
+
+
+def _too_large(name: str, limit: int) -> InputError:
+    return InputError(
+        f"{name} unpacks to more than the limit of {limit / 2**20:,.0f} MB. "
+        "Export the model one region at a time."
+    )

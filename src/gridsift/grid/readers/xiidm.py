@@ -1,0 +1,100 @@
+"""XIIDM, the XML format of PowSyBl."""
+
+from typing import Any
+
+from gridsift.common.errors import InputError
+from gridsift.grid.devices import Device, Kind
+from gridsift.grid.ledger import Level
+from gridsift.grid.readers.builder import End, GridBuilder, voltage
+from gridsift.grid.readers.sources import Source
+from gridsift.grid.yard.groups import Groups
+
+_SWITCHES: dict[str, Kind] = {
+    "BREAKER": "breaker",
+    "DISCONNECTOR": "disconnector",
+    "LOAD_BREAK_SWITCH": "load_switch",
+}
+_INJECTIONS: dict[str, Kind] = {
+    "busbarSection": "busbar",
+    "generator": "generator",
+    "battery": "generator",
+    "load": "load",
+    "shunt": "shunt",
+    "shuntCompensator": "shunt",
+    "staticVarCompensator": "shunt",
+    "danglingLine": "line",
+    "boundaryLine": "line",
+    "vscConverterStation": "line",
+    "lccConverterStation": "line",
+}
+_BRANCHES: dict[str, Kind] = {
+    "line": "line",
+    "tieLine": "line",
+    "twoWindingsTransformer": "transformer",
+    "threeWindingsTransformer": "transformer",
+}
+_SIDES = [(f"voltageLevelId{side}", f"node{side}") for side in "123"]
+
+
+class _Nodes(dict[str | None, int | None]):
+    """One level's node numbers, as numbers of the whole grid."""
+
+    def __init__(self, level: Level, builder: GridBuilder) -> None:
+        super().__init__({None: None})
+        self.level, self.builder = level, builder
+
+    def __missing__(self, key: str) -> int:
+        node = self[key] = self.builder.node((self.level, key))
+        return node
+
+
+def read_xiidm(source: Source, builder: GridBuilder) -> None:
+    """Add a file's levels and devices. Those of a bus-breaker level get no nodes."""
+    levels: dict[str, _Nodes] = {}
+    branches = []
+    for element in source.elements(["voltageLevel", *_BRANCHES]):
+        get, tag = element.get, element.tag.rpartition("}")[2]
+        if get("id") is None:  # an extension's element of the same name
+            continue
+        if tag == "voltageLevel":
+            levels[get("id")] = _read_level(element, builder, source.name)
+        elif sides := [(get(level), get(node)) for level, node in _SIDES if get(level)]:
+            branches.append((get("id"), get("name") or get("id"), _BRANCHES[tag], sides))
+    for id, name, kind, sides in branches:
+        ends: list[End] = [(levels[at].level, levels[at][n]) for at, n in sides if at in levels]
+        builder.add(id, name, kind, ends)
+
+
+def _read_level(element: Any, builder: GridBuilder, source: str) -> _Nodes:
+    parent = element.getparent()
+    station = parent if parent is not None and parent.tag.endswith("}substation") else element
+    substation = station.get("name") or station.get("id", "")
+    level = builder.level(element.get("id"), substation, voltage(element.get("nominalV")), source)
+    nodes = _Nodes(level, builder)
+    space = element.tag.removesuffix("voltageLevel")
+
+    wired: Groups[str] = Groups()
+    for wire in element.iter(f"{space}internalConnection"):
+        wired.join(wire.get("node1"), wire.get("node2"))
+    for key in list(wired):
+        nodes[key] = nodes[wired.find(key)]
+
+    # Switches are most of a model, so they skip the builder's general route.
+    for switch in element.iter(f"{space}switch"):
+        get = switch.get
+        kind, id = _SWITCHES.get(get("kind")), get("id")
+        if kind is None:
+            raise InputError(
+                f"{source}, line {switch.sourceline}: a switch of the unknown kind "
+                f"'{get('kind')}'. Export the model again."
+            )
+        first, second = nodes[get("node1")], nodes[get("node2")]
+        ends = () if first is None or second is None else (first, second)
+        device = Device(id, get("name") or id, kind, ends)
+        builder.devices.append(device)
+        level.devices.append(device)
+        level.yard.append((kind, ends))
+    for child in element.iter(*(space + tag for tag in _INJECTIONS)):
+        id, kind = child.get("id"), _INJECTIONS[child.tag[len(space) :]]
+        builder.add(id, child.get("name") or id, kind, [(level, nodes[child.get("node")])])
+    return nodes
