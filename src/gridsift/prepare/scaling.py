@@ -36,43 +36,59 @@ def fit_scaler(
     if method not in get_args(Method):
         raise InputError(f"No scaling '{method}'. Choose from {listing(get_args(Method))}.")
     weights = np.ones(len(X)) if weights is None else weights
-    usable = ~np.isnan(X.T) & (weights > 0)
+    if not weights.all():
+        X, weights = X[weights > 0], weights[weights > 0]
+    means, deviations = _moments(X, weights)
     outputs: list[tuple[float, float, float]] = []
     curves = []
-    for column, cells, known in zip(columns, X.T, usable, strict=True):
-        values, counts = (cells, weights) if known.all() else (cells[known], weights[known])
+    for column, cells, mean, deviation in zip(columns, X.T, means, deviations, strict=True):
         if column.values is not None:
-            totals = np.bincount(values.astype(np.intp), counts, len(column.values))
+            codes, counts = _known(cells, weights)
+            totals = np.bincount(codes.astype(np.intp), counts, len(column.values))
             outputs += [(share, 0.0, 1.0) for share in totals / (totals.sum() or 1)]
-            continue
-        if not len(values):
-            values, counts = np.zeros(1), np.ones(1)
-        if method in ("uniform", "normal"):
+        elif method in ("uniform", "normal"):
+            values, counts = _known(cells, weights) if deviation else (np.array([mean]), np.ones(1))
             curves.append(_rank_curve(len(outputs), values, counts, method))
             outputs.append((_quartiles(values, counts)[1], 0.0, 1.0))
+        elif not deviation:
+            outputs.append((mean, mean, abs(mean) or 1.0))
+        elif method == "standard":
+            outputs.append((mean, mean, deviation))
         else:
-            outputs.append(_affine(values, counts, method))
+            outputs.append(_by_order(*_known(cells, weights), method, deviation))
     layout = output_layout(columns)
     fill, center, scale = np.reshape(outputs, (-1, 3)).T.tolist()
-    sources, codes = [source for source, _ in layout], [code for _, code in layout]
-    return Scaler(method, sources, codes, fill, center, scale, tuple(curves))
+    sources, indicated = [source for source, _ in layout], [code for _, code in layout]
+    return Scaler(method, sources, indicated, fill, center, scale, tuple(curves))
 
 
-def _affine(values: Floats, weights: Floats, method: Method) -> tuple[float, float, float]:
-    """The fill, center and scale of one numeric column."""
-    low, high = values.min(), values.max()
-    span = high - low
-    if span <= _ROUNDING * abs(high):
-        return low, low, abs(low) or 1.0
-    if method == "minmax":
-        return _quartiles(values, weights)[1], low, span
-    unit = (values - low) / span  # so that no offset or unit can spoil the squares
-    total = weights.sum()
-    mean = weights @ unit / total
-    deviation = span * np.sqrt(weights @ (unit - mean) ** 2 / total)
-    if method == "standard":
-        return low + span * mean, low + span * mean, deviation
+def _moments(X: Floats, weights: Floats) -> tuple[Floats, Floats]:
+    """Each column's mean and standard deviation, which is exactly 0 for a constant or empty one."""
+    low, high = (np.nan_to_num(end.reduce(X, initial=np.nan)) for end in (np.fmin, np.fmax))
+    span = np.where(high - low > _ROUNDING * np.abs(high), high - low, 0)
+    unit = X - low
+    unit /= np.where(span, span, 1)  # so that no offset or unit can spoil the squares
+    missing = np.isnan(unit)
+    totals = np.einsum("i,ij->j", weights, ~missing).clip(np.finfo(np.float64).tiny)
+    np.copyto(unit, 0, where=missing)
+    means = np.einsum("i,ij->j", weights, unit) / totals
+    np.subtract(unit, means, out=unit, where=~missing)
+    variances = np.einsum("i,ij,ij->j", weights, unit, unit) / totals
+    return low + span * means, span * np.sqrt(variances)
+
+
+def _known(cells: Floats, weights: Floats) -> tuple[Floats, Floats]:
+    known = ~np.isnan(cells)
+    return cells[known], weights[known]
+
+
+def _by_order(
+    values: Floats, weights: Floats, method: Method, deviation: float
+) -> tuple[float, float, float]:
+    """The fill, center and scale of a varying column, under ``minmax`` or ``robust``."""
     lower, median, upper = _quartiles(values, weights)
+    if method == "minmax":
+        return median, values.min(), np.ptp(values)
     # Where most values are equal, a scale of 1 would make the result depend on the unit.
     return median, median, upper - lower if upper - lower > _ROUNDING * abs(median) else deviation
 

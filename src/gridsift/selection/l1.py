@@ -75,8 +75,10 @@ class L1PathSelector(TableSelector):
         self.entry_order_ = path.entry_order
         if size is None:
             self.noise_penalty_ = _noise_penalty(data)
-            last_out = path.penalties[path.entry_steps - 1]
-            size = int(np.count_nonzero(last_out > self.noise_penalty_ * (1 + 1e-4)))
+            # What the model has explained no longer lends noise any pull.
+            noise = self.noise_penalty_ * np.sqrt(path.losses / (path.losses[0] or 1))
+            above = np.logical_and.accumulate(path.penalties > noise * (1 + 1e-4))
+            size = int(np.count_nonzero(above[path.entry_steps - 1]))
         self._keep(path.ranking[:size])
         return self
 

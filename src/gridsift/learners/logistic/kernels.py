@@ -44,22 +44,67 @@ def _log(x: np.float32) -> np.float32:
     return f32(power) * f32(0.6931471806) + r * series
 
 
+@helper(fastmath=REORDER)
+def _multiply(coef: Floats, tile: Singles, logits: Singles) -> None:
+    """Set ``logits`` to ``coef @ tile``. Four features at a time spare most loads and stores."""
+    n = len(tile)
+    for k in range(len(logits)):
+        for i in range(TILE):
+            logits[k, i] = 0
+    for j in range(0, n - 3, 4):
+        for k in range(len(logits)):
+            at = k * n + j
+            a, b, c, d = f32(coef[at]), f32(coef[at + 1]), f32(coef[at + 2]), f32(coef[at + 3])
+            if a != 0 or b != 0 or c != 0 or d != 0:
+                for i in range(TILE):
+                    first = a * tile[j, i] + b * tile[j + 1, i]
+                    logits[k, i] += first + c * tile[j + 2, i] + d * tile[j + 3, i]
+    for j in range(n - n % 4, n):
+        for k in range(len(logits)):
+            a = f32(coef[k * n + j])
+            for i in range(TILE):
+                logits[k, i] += a * tile[j, i]
+
+
+@helper(fastmath=REORDER)
+def _correlate(residuals: Singles, tile: Singles, gradient: Floats) -> None:
+    """Add ``residuals @ tile.T`` to ``gradient``, in the same way."""
+    n = len(tile)
+    for j in range(0, n - 3, 4):
+        for k in range(len(residuals)):
+            a = b = c = d = f32(0)
+            for i in range(TILE):
+                a += residuals[k, i] * tile[j, i]
+                b += residuals[k, i] * tile[j + 1, i]
+                c += residuals[k, i] * tile[j + 2, i]
+                d += residuals[k, i] * tile[j + 3, i]
+            gradient[k * n + j] += a
+            gradient[k * n + j + 1] += b
+            gradient[k * n + j + 2] += c
+            gradient[k * n + j + 3] += d
+    for j in range(n - n % 4, n):
+        for k in range(len(residuals)):
+            a = f32(0)
+            for i in range(TILE):
+                a += residuals[k, i] * tile[j, i]
+            gradient[k * n + j] += a
+
+
 @kernel(fastmath=REORDER)
 def evaluate(
     tiles: Singles,
     labels: Labels,
     weights: Singles,
     coef: Floats,
-    wanted: Mask,
     gradient: Floats,
     proba: Singles,
 ) -> tuple[float, float]:
     """Return the summed log-loss and the weight of the rows predicted right.
 
-    Fills ``gradient`` where it is ``wanted``, and with 0 elsewhere. ``proba`` is (tiles, classes,
-    TILE) and receives the probabilities; a caller with no use for them passes a single tile.
+    Fills ``gradient``, unless that is empty. ``proba`` is (tiles, classes, TILE) and receives the
+    probabilities; a caller with no use for them passes a single tile.
     """
-    n_features, n_classes = tiles.shape[1], proba.shape[1]
+    n_classes = proba.shape[1]
     work = np.empty((n_classes, TILE), np.float32)  # logits, then odds, then residuals
     top, own = np.empty(TILE, np.float32), np.empty(TILE, np.float32)
     answer, rivals = np.empty(TILE, np.float32), np.empty(TILE, np.float32)
@@ -67,15 +112,7 @@ def evaluate(
         gradient[c] = 0.0
     loss = right = 0.0
     for t in range(len(tiles)):
-        for k in range(n_classes):
-            for i in range(TILE):
-                work[k, i] = 0
-        for j in range(n_features):
-            for k in range(n_classes):
-                factor = f32(coef[k * n_features + j])
-                if factor != 0:
-                    for i in range(TILE):
-                        work[k, i] += factor * tiles[t, j, i]
+        _multiply(coef, tiles[t], work)
 
         for i in range(TILE):
             top[i], own[i], answer[i], rivals[i] = work[0, i], 0, 0, 0
@@ -103,14 +140,8 @@ def evaluate(
                 odds, others, share = work[k, i], rivals[i], top[i]
                 proba[kept, k, i] = odds * share
                 work[k, i] = weights[t, i] * share * (-others if labels[t, i] == k else odds)
-
-        for j in range(n_features):
-            for k in range(n_classes):
-                if wanted[k * n_features + j]:
-                    part = f32(0)
-                    for i in range(TILE):
-                        part += work[k, i] * tiles[t, j, i]
-                    gradient[k * n_features + j] += part
+        if len(gradient):
+            _correlate(work, tiles[t], gradient)
     return loss, right
 
 
@@ -167,12 +198,12 @@ def descend(
     moves, changes = np.empty((_MEMORY, size)), np.empty((_MEMORY, size))
     curvatures, shares = np.empty(_MEMORY), np.empty(_MEMORY)
     gradient, before, rest, step = np.empty(size), np.empty(size), np.empty(size), np.empty(size)
-    objective, promise, length, known = np.inf, 0.0, 0.0, 0
+    objective, promise, length, stretch, known = np.inf, 0.0, 0.0, 1.0, 0
     for count in range(max_steps + 1):
         for _ in range(40):
-            value = evaluate(tiles, labels, weights, coef, free, gradient, proba)[0]
+            value = evaluate(tiles, labels, weights, coef, gradient, proba)[0]
             for c in range(size):
-                gradient[c] += ridge[c] * coef[c]
+                gradient[c] = gradient[c] + ridge[c] * coef[c] if free[c] else 0.0
                 value += 0.5 * ridge[c] * coef[c] * coef[c]
             if count == 0 or value <= objective * (1 + LOSS_NOISE) + tolerance:
                 break
@@ -189,6 +220,9 @@ def descend(
                 moves[slot, c], changes[slot, c] = -length * step[c], gradient[c] - before[c]
             curvatures[slot] = _dot(moves[slot], changes[slot])
             known = known + 1 if curvatures[slot] > 0 else 0
+            if known:
+                _precondition(inverse, changes[slot], n_features, step)
+                stretch = curvatures[slot] / _dot(changes[slot], step)
         for c in range(size):
             before[c] = rest[c] = gradient[c]
         oldest = known - _MEMORY if known > _MEMORY else 0
@@ -196,6 +230,8 @@ def descend(
             slot = age % _MEMORY
             shares[slot] = _dot(moves[slot], rest) / curvatures[slot]
             _add(rest, -shares[slot], changes[slot])
+        for c in range(size):
+            rest[c] *= stretch
         _precondition(inverse, rest, n_features, step)
         for age in range(oldest, known):
             slot = age % _MEMORY

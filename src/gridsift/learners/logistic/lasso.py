@@ -1,19 +1,22 @@
 """Logistic regression under a falling L1 penalty: proximal Newton steps on a working set."""
 
 from collections.abc import Iterator
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 
-from gridsift.learners.logistic.kernels import LOSS_NOISE, Mask, shrink
+from gridsift.learners.logistic.kernels import LOSS_NOISE, Mask, Singles, shrink
 from gridsift.learners.logistic.problem import Problem
 from gridsift.model.columns import Floats
 
 TOLERANCE = 0.005  # of the penalty: how far a gradient may be from its optimality condition
 _NEAR = 0.8  # of the penalty: a gradient this large may soon bring its coefficient in
-_SLOW = 0.5  # a step that leaves more of the error than this calls for a new Hessian
+_SLOW_WHOLE, _SLOW_BY_CLASS = 3, 20  # steps at one penalty that call for a new Hessian
 _ROWS_PER_COEFFICIENT = 20
-_MOST_STEPS = 100
+_LARGEST_WHOLE, _LARGEST_WHOLE_EVER = 450, 6000  # coefficients in one Hessian
+_MIXED_STEPS = 6
+_MOST_STEPS = 300
 _MOST_SWEEPS = 2000
 
 
@@ -35,8 +38,7 @@ class Solution(NamedTuple):
 
 def largest_penalty(problem: Problem) -> float:
     """The least penalty at which every coefficient but the intercepts is zero."""
-    coef = problem.null_model()
-    gradient = problem.gradient(coef, np.ones(coef.shape, np.bool_))[1]
+    gradient = problem.gradient(problem.null_model())[1]
     return float(np.abs(gradient[:, 1:]).max(initial=0)) / problem.n_rows
 
 
@@ -59,57 +61,81 @@ def follow_path(problem: Problem, penalties: Floats, usable: Mask) -> Iterator[S
 
 
 class _Solver:
-    """Keeps a Hessian, among the coefficients in or near the model, from penalty to penalty."""
+    """Keeps a Hessian, among the coefficients in or near the model, from penalty to penalty.
+
+    A large one is kept only within each class, for as long as `_mix` makes up for the rest.
+    """
 
     def __init__(self, problem: Problem, usable: Mask) -> None:
         self.problem = problem
         self.allowed = np.tile(usable, (problem.n_classes, 1))
         self.allowed[0] &= problem.n_classes > 2  # of two classes, one is enough
-        self.penalized = np.tile(np.arange(problem.n_features) > 0, (problem.n_classes, 1))
         self.working = np.zeros_like(self.allowed)
-        self.hessian = np.zeros((0, 0), np.float32)
+        self.blocks: list[Singles] = []
+        self.largest_whole: float = _LARGEST_WHOLE
 
     def solve(self, penalty: float, coef: Floats) -> Solution:
         """Find the optimum for a penalty on the summed log-loss."""
-        penalties = np.where(self.penalized, penalty, 0.0)
-        loss, gradient = self.problem.gradient(coef, self.allowed)
-        errors, previous = _errors(coef, gradient, penalties) * self.allowed, np.inf
-        for _ in range(_MOST_STEPS):
+        penalties = np.full(coef.shape, penalty)
+        penalties[:, 0] = 0
+        tolerance = TOLERANCE * penalty
+        loss, gradient = self.problem.gradient(coef)
+        steps: list[tuple[Floats, Floats]] = []  # the start and end of each, on this Hessian
+        for count in range(_MOST_STEPS + 1):
+            errors = _errors(coef, gradient, penalties) * self.allowed
             error = errors.max()
-            if error <= TOLERANCE * penalty:
+            if error <= tolerance or count == _MOST_STEPS:
                 break
-            if (
-                error > _SLOW * previous
-                or errors[~self.working].max(initial=0) > TOLERANCE * penalty
-            ):
+            slow = len(steps) >= (_SLOW_WHOLE if len(self.blocks) == 1 else _SLOW_BY_CLASS)
+            if slow and len(self.blocks) > 1:  # the ties between classes matter here
+                self.largest_whole = min(1.5 * self.largest_whole, _LARGEST_WHOLE_EVER)
+            if slow or errors[~self.working].max(initial=0) > tolerance:
                 self._renew(coef, np.abs(gradient) >= _NEAR * penalties)
-            coef, loss, gradient = self._step(coef, loss, gradient, penalties, error)
-            errors, previous = _errors(coef, gradient, penalties) * self.allowed, error
+                steps = []
+            start, weights = coef[self.working], penalties[self.working]
+            precision = max(0.3 * tolerance, 0.03 * error)
+            end = self._newton(start, gradient[self.working], weights, precision)
+            steps.append((start, end))
+
+            ceiling = (loss + weights @ np.abs(start)) * (1 + LOSS_NOISE)
+            shorter = (start + (end - start) / 2**halvings for halvings in range(20))
+            for values in chain([_mix(steps)] if len(steps) > 1 else [], shorter):
+                coef[self.working] = values
+                loss, gradient = self.problem.gradient(coef)
+                if loss + weights @ np.abs(values) <= ceiling:
+                    break
         n_rows = self.problem.n_rows
-        return Solution(coef, gradient / n_rows, loss / n_rows, errors.max() / penalty)
+        return Solution(coef, gradient / n_rows, loss / n_rows, error / penalty)
 
     def _renew(self, coef: Floats, near: Mask) -> None:
         self.working = self.allowed & (near | (coef != 0))
-        most_rows = max(2000, _ROWS_PER_COEFFICIENT * int(self.working.sum()))
-        self.hessian = self.problem.curvature(coef, most_rows).among(self.working)
+        sizes = self.working.sum(axis=1)
+        whole = sizes.sum() <= self.largest_whole
+        most_rows = max(2000, _ROWS_PER_COEFFICIENT * (sizes.sum() if whole else sizes.max()))
+        curvature = self.problem.curvature(coef, most_rows)
+        if whole:
+            self.blocks = [curvature.among(self.working)]
+        else:
+            self.blocks = [
+                curvature.block(k, row) for k, row in enumerate(self.working) if row.any()
+            ]
 
-    def _step(
-        self, coef: Floats, loss: float, gradient: Floats, penalties: Floats, error: float
-    ) -> tuple[Floats, float, Floats]:
-        working = self.working
-        start, weights = coef[working], penalties[working]
-        end, slope = start.copy(), gradient[working].astype(np.float32)
-        precision = max(0.3 * TOLERANCE * penalties[0, -1], 0.03 * error)
-        shrink(self.hessian, slope, weights, end, precision, _MOST_SWEEPS)
-        ceiling = (loss + weights @ np.abs(start)) * (1 + LOSS_NOISE)
-        coef = coef.copy()
-        for _ in range(20):
-            coef[working] = end
-            loss, gradient = self.problem.gradient(coef, self.allowed)
-            if loss + weights @ np.abs(end) <= ceiling:
-                break
-            end = (start + end) / 2
-        return coef, loss, gradient
+    def _newton(self, start: Floats, gradient: Floats, weights: Floats, precision: float) -> Floats:
+        """Where the quadratic model plus the penalty is least."""
+        end, slope, stop = start.copy(), gradient.astype(np.float32), 0
+        for block in self.blocks:
+            part, stop = slice(stop, stop + len(block)), stop + len(block)
+            shrink(block, slope[part], weights[part], end[part], precision, _MOST_SWEEPS)
+        return end
+
+
+def _mix(steps: list[tuple[Floats, Floats]]) -> Floats:
+    """Anderson's extrapolation: the blend of the steps' ends whose steps most nearly cancel."""
+    starts, ends = np.array(steps[-_MIXED_STEPS:]).swapaxes(0, 1)
+    moves = ends - starts
+    shares = np.linalg.lstsq((moves[-1] - moves[:-1]).T, moves[-1])[0]
+    blend: Floats = ends[-1] - shares @ (ends[-1] - ends[:-1])
+    return np.where(blend * ends[-1] > 0, blend, 0.0)
 
 
 def _errors(coef: Floats, gradient: Floats, penalties: Floats) -> Floats:

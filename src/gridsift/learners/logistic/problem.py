@@ -60,12 +60,12 @@ class Problem:
 
     def score(self, coef: Floats) -> tuple[float, float]:
         """The summed log-loss, and the weight of the rows predicted right."""
-        return self._evaluate(coef, np.zeros(coef.size, np.bool_))[:2]
+        return self._evaluate(coef, np.empty(0))[:2]
 
-    def gradient(self, coef: Floats, wanted: Mask) -> tuple[float, Floats]:
-        """The summed log-loss, and its gradient where that is wanted."""
-        loss, _, gradient, _ = self._evaluate(coef, wanted)
-        return loss, gradient
+    def gradient(self, coef: Floats) -> tuple[float, Floats]:
+        """The summed log-loss, and its gradient."""
+        gradient = np.empty(coef.shape)
+        return self._evaluate(coef, gradient)[0], gradient
 
     def curvature(self, coef: Floats, most_rows: int) -> "Curvature":
         """The rows that shape the Hessian at ``coef``, or a sample that stands for them.
@@ -73,7 +73,7 @@ class Problem:
         A Hessian only steers the steps, so a sample changes their number and not their end.
         Rows are drawn at even intervals of their share in its trace.
         """
-        proba = self._evaluate(coef, np.zeros(coef.size, np.bool_), len(self.tiles))[3]
+        proba = self._evaluate(coef, np.empty(0), len(self.tiles))[2]
         rows, weights = np.arange(self.n_rows), self.weights.ravel()[: self.n_rows]
         if self.n_rows > most_rows:
             doubt = 1 + _DAMPING - np.einsum("tki,tki->ti", proba, proba)
@@ -85,13 +85,12 @@ class Problem:
         return Curvature(_take_rows(self.tiles, rows), _take_rows(proba, rows), weights)
 
     def _evaluate(
-        self, coef: Floats, wanted: Mask, kept_tiles: int = 1
-    ) -> tuple[float, float, Floats, Singles]:
-        gradient = np.empty(coef.shape)
+        self, coef: Floats, gradient: Floats, kept_tiles: int = 1
+    ) -> tuple[float, float, Singles]:
         proba = np.empty((kept_tiles, self.n_classes, TILE), np.float32)
         rows = self.tiles, self.labels, self.weights
-        loss, right = evaluate(*rows, coef.ravel(), wanted.ravel(), gradient.ravel(), proba)
-        return loss, right, gradient, proba
+        loss, right = evaluate(*rows, coef.ravel(), gradient.ravel(), proba)
+        return loss, right, proba
 
 
 class Curvature:
@@ -110,7 +109,7 @@ class Curvature:
         """Classes x features."""
         return _damped(self._within**2 @ (self._features**2).T)
 
-    def block(self, k: int, features: Ints | slice = slice(None)) -> Singles:
+    def block(self, k: int, features: Mask | slice = slice(None)) -> Singles:
         """The square part that belongs to some features of one class."""
         scaled = self._features[features] * self._within[k]
         block: Singles = scaled @ scaled.T
@@ -127,7 +126,7 @@ class Curvature:
             scaled *= self._between[classes, start : start + step]
             hessian -= scaled @ scaled.T
         for k, (start, stop) in enumerate(pairwise([0, *chosen.sum(axis=1).cumsum()])):
-            hessian[start:stop, start:stop] = self.block(k, features[start:stop])
+            hessian[start:stop, start:stop] = self.block(k, chosen[k])
         return hessian
 
 

@@ -11,7 +11,8 @@ from gridsift.model.network import Layer, Network
 from gridsift.model.scaling import Method
 from gridsift.prepare.dataset import Dataset
 
-TOLERANCE = 1e-10  # per row: the fall in loss that is not worth another step
+_TOLERANCE = 1e-10  # per row: the fall in loss that is not worth another step
+_STALLED = 1e-8  # per row: a new Hessian that gains less has met the limit of float32
 _LARGEST_BLOCK = 700  # coefficients whose Hessian is inverted as one
 _ROWS_PER_COEFFICIENT = 30
 _MOST_HESSIANS = 60
@@ -31,7 +32,7 @@ def fit_logistic(data: Dataset, scale: Method = "standard") -> Network:
 
 
 def solve(
-    problem: Problem, ridge: Floats, start: Floats | None = None, tolerance: float = TOLERANCE
+    problem: Problem, ridge: Floats, start: Floats | None = None, tolerance: float = _TOLERANCE
 ) -> Floats:
     """Minimize the summed log-loss plus ``ridge / 2`` times each squared coefficient.
 
@@ -40,20 +41,19 @@ def solve(
     """
     coef = problem.null_model() if start is None else start.copy()
     everything = np.ones(problem.n_features, np.bool_)
+    objective = np.inf
     for _ in range(_MOST_HESSIANS):
         inverse = inverse_hessian(problem, ridge, coef)
         if _descend(problem, ridge, inverse, coef, everything, tolerance):
+            break
+        before, objective = objective, problem.score(coef)[0] + (ridge * coef**2).sum() / 2
+        if before - objective < _STALLED * problem.n_rows:
             break
     return coef
 
 
 def solve_without(
-    problem: Problem,
-    ridge: Floats,
-    optimum: Floats,
-    inverse: Floats,
-    kept: Mask,
-    tolerance: float = TOLERANCE,
+    problem: Problem, ridge: Floats, optimum: Floats, inverse: Floats, kept: Mask
 ) -> Floats:
     """Solve again with only the ``kept`` features, given the `inverse_hessian` at the optimum.
 
@@ -72,9 +72,9 @@ def solve_without(
     inverse[~free] = 0
     coef = coef.reshape(optimum.shape)
     coef = (coef - coef.mean(axis=0)) * kept
-    if not _descend(problem, ridge, inverse, coef, kept, tolerance):
+    if not _descend(problem, ridge, inverse, coef, kept, _TOLERANCE):
         features = np.flatnonzero(kept)
-        coef[:, kept] = solve(problem.select(features), ridge[kept], coef[:, kept], tolerance)
+        coef[:, kept] = solve(problem.select(features), ridge[kept], coef[:, kept])
     return coef
 
 

@@ -35,7 +35,8 @@ class SequentialSelector(TableSelector):
     n_features_to_select : int or None
         The search stops at this size. None searches every size. By accuracy it then keeps the
         smallest set within one standard error of the best, or none if no set beats guessing.
-        By p-value it keeps the largest set in which every p-value is below ``alpha``.
+        By p-value it keeps the largest set in which every p-value is below ``alpha``, or
+        none if no set is below ``alpha`` divided by the number of columns.
     cv : int, splitter, or iterable of (training rows, test rows)
         A number gives stratified folds, which keep ``groups`` together if ``fit`` gets them.
     pinned : columns, by name or position, that every set holds.
@@ -111,7 +112,7 @@ class SequentialSelector(TableSelector):
         history = search(judge, self.n_features_in_, self.direction, self.floating, pinned, size)
 
         if size is None and self.criterion == "p_value":
-            size = max((n for n, p in history.scores.items() if p < self.alpha), default=0)
+            size = self._significant_size(history, len(pinned))
         elif size is None:
             size = self._sufficient_size(history, data, folds)
         selected = history.subsets.get(size, tuple(pinned))
@@ -153,16 +154,26 @@ class SequentialSelector(TableSelector):
                 table.isetitem(j, table.iloc[:, j].map(as_text, na_action="ignore"))
         return EstimatorJudge(self.estimator, table, self.classes_[data.y], folds, self.n_jobs)
 
+    def _significant_size(self, history: History, n_pinned: int) -> int:
+        """The largest size whose columns are all significant, or 0 if all is noise."""
+        p_values = {size: p for size, p in history.scores.items() if size > n_pinned}
+        if not any(p * len(p_values) < self.alpha for p in p_values.values()):
+            return 0
+        return max(size for size, p in p_values.items() if p < self.alpha)
+
     def _sufficient_size(self, history: History, data: Dataset, folds: Folds) -> int:
         """The smallest size within one standard error of the best, or 0 if all is noise."""
         n_tested = len(np.unique(np.concatenate([test for _, test in folds])))
         best = max(history.scores.values())
         guess = LogisticJudge(data.select([]), folds).choose((), [()])
         chance = max(guess.merit, np.bincount(data.y).max() / len(data.y))
-        real = best - chance > 2.5 * np.sqrt(chance * (1 - chance) / n_tested)
+        error = np.sqrt(max(best * (1 - best), 0) / n_tested) + 1e-9
         if self.estimator is None:
-            # The loss also sees a rare class that accuracy misses. More columns have more luck.
+            # The loss is steadier, and sees a rare class that accuracy misses. Accuracy still
+            # speaks where one wild row spoils the loss. More columns have more luck.
             gain = n_tested * (guess.loss - min(history.losses.values()))
-            real |= gain > np.log(10 * self.n_features_in_)
-        enough = best - np.sqrt(max(best * (1 - best), 0) / n_tested) - 1e-9
+            real = gain > np.log(10 * self.n_features_in_) or best - chance > 4.5 * error
+        else:
+            real = best - chance > 2.5 * error
+        enough = best - error
         return min(n for n, score in history.scores.items() if score >= enough) if real else 0

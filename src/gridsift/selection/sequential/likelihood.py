@@ -14,7 +14,8 @@ from gridsift.model.columns import Floats
 from gridsift.prepare.dataset import Dataset
 from gridsift.selection.sequential.trial import Subset, Trial, first_best
 
-_RIDGE = 1e-6  # too weak to move a p-value, but it ends the fit of separable classes
+_RIDGE = 1e-9  # too weak to move a p-value, but it ends the fit of separable classes
+_TOLERANCE = 1e-12  # finer than usual, because with no ridge the last gains come slowly
 _COLLINEAR = 1e-12  # of the largest variance: a direction with less is a copy of others
 
 
@@ -72,7 +73,7 @@ def _fit(data: Dataset, design: Design, Z: Floats, columns: Subset) -> _Fit:
     variances, axes = np.linalg.eigh((Z.T * (weights / weights.sum())) @ Z)
     real = variances > _COLLINEAR * variances.max(initial=1)
     problem = design.problem(Z @ (axes[:, real] / np.sqrt(variances[real])), data)
-    coef = solve(problem, np.full(problem.n_features, _RIDGE))
+    coef = solve(problem, np.full(problem.n_features, _RIDGE), tolerance=_TOLERANCE)
     deviance = 2 * problem.score(coef)[0] * weights.mean()
     return _Fit(deviance, int(real.sum()) * (problem.n_classes - 1))
 
