@@ -11,7 +11,7 @@ import arff
 WEKA = Path(os.environ.get("WEKA_JAR", "/usr/share/java/weka.jar"))
 C50_RSCRIPT = os.environ.get("C50_RSCRIPT", "Rscript")
 
-# C5.0() spends most of its time writing the table as text for its C code, so only that code is timed.
+# C5.0() first writes the table as text for its C code. That time is not counted.
 _C50 = """
 library(C50)
 table <- read.csv(commandArgs(TRUE)[1], stringsAsFactors = TRUE, na.strings = "")

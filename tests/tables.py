@@ -35,7 +35,7 @@ def noise(random, n_rows, n_columns):
 
 
 def known_truth(seed, n_rows=1000):
-    """A linear effect and its copy, an interaction with no main effect, noise and a serial number."""
+    """A linear effect and its copy, a pure interaction, noise and a serial number."""
     random = np.random.default_rng(seed)
     linear, p, q = random.normal(size=(3, n_rows))
     y = 1.5 * linear + 2 * np.sign(p * q) + random.logistic(scale=0.5, size=n_rows) > 0

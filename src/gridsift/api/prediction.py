@@ -34,7 +34,7 @@ def predict_table(
         message = Text(
             f"The answers need the name(s) {listing(renamed)}, so the table's own column(s) are "
             f"written as {listing(renamed.values())}.",
-            f"结果需要使用列名 {listing(renamed)}，表中原有的列改名为 {listing(renamed.values())}。",
+            f"结果需要使用列名 {listing(renamed)}，原有的列改名为 {listing(renamed.values())}。",
         )
         findings.append(Finding("renamed", message, tuple(renamed)))
     return pd.concat([typed.rename(columns=renamed), answers], axis=1), [*table.findings, *findings]

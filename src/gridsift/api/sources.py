@@ -1,10 +1,10 @@
 """Where a study's table comes from: memory, a file, or a folder of recordings."""
 
 import hashlib
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import pandas as pd
 
@@ -29,6 +29,10 @@ class Origin:
     path: Path | None = None
     target: str | None = None
     extraction: dict[str, Any] | None = None
+
+    def with_findings(self, findings: Sequence[Finding]) -> Self:
+        all_told = [*self.source.findings, *findings]
+        return replace(self, source=replace(self.source, findings=all_told))
 
 
 def from_frame(table: Any) -> Origin:
@@ -79,8 +83,7 @@ def _with_pulses(origin: Origin, pulses: RecordingTable | None) -> Origin:
     if pulses is None:
         return origin
     source = replace(
-        origin.source,
-        findings=[*origin.source.findings, *pulses.findings],
+        origin.with_findings(pulses.findings).source,
         left_out={name: Reason("bookkeeping", why) for name, why in pulses.left_out.items()},
         units=pulses.units,
     )

@@ -190,7 +190,7 @@ def run_study(
     lang : {"en", "zh"}
         The language of the report and the summary.
     n_jobs : int
-        The cores to use; -1 for all. Under ``joblib.parallel_config`` the work goes to that backend.
+        The cores to use; -1 for all. ``joblib.parallel_config`` can send the work elsewhere.
     progress : callable
         Called with the number of trials done and their total.
     """
@@ -221,7 +221,8 @@ def study_origin(
     settings = msgspec.structs.replace(settings, target=settings.target or origin.target)
     result, model = conduct(origin.source, settings, n_jobs, progress)
     model = msgspec.structs.replace(model, extraction=origin.extraction)
-    provenance = Provenance(__version__, command, origin.path and origin.path.name, origin.sha256)
+    source = origin.path.name if origin.path else None
+    provenance = Provenance(__version__, command, source, origin.sha256)
     return Study(result, model, provenance, lang, (origin.path,) if origin.path else ())
 
 

@@ -29,8 +29,8 @@ class Console:
     lang: Language = "en"
     quiet: bool = False
 
-    def result(self, text: Text | str) -> None:
-        click.echo(self._words(text))
+    def result(self, text: Text | str, aside: bool = False) -> None:
+        click.echo(self._words(text), err=aside)
 
     def note(self, text: Text | str) -> None:
         if not self.quiet:

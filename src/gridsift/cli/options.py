@@ -44,6 +44,15 @@ overwrite_option = click.option(
 )
 
 
+def out_folder_option(default_name: str) -> Callable[[Command], Command]:
+    return click.option(
+        "--out",
+        type=click.Path(path_type=Path),
+        metavar="DIR",
+        help=f"The folder for the results.  [default: a new {default_name}]",
+    )
+
+
 def talks(command: Command) -> Command:
     """Add ``--lang`` and ``--quiet``; the command gets a ``console``."""
 

@@ -39,24 +39,27 @@ def predict(
     **reading: Any,
 ) -> None:
     """Give the class of each row of a table, or of each pulse and each recording."""
-    import pandas as pd
-
     from gridsift.api.prediction import predict_table
-    from gridsift.files.csv_output import write_csv
-    from gridsift.files.output import check_destination, new_file
+    from gridsift.api.recordings import diagnose, is_recording
+    from gridsift.common.messages import Text
+    from gridsift.files.csv_output import save_csv
+    from gridsift.files.output import check_destination
     from gridsift.model.model import load_model
 
     inputs = [model_file, *paths]
     check_destination(out, overwrite=overwrite, inputs=inputs, folder=False)
     model = load_model(model_file)
-    parts = []
-    for path in paths:
-        answers, findings = predict_table(model, path, threshold, console.lang, **reading)
-        console.findings(findings)
-        parts.append(answers)
-    answers = pd.concat(parts)
-    if out is None:
-        write_csv(answers, None)
+    verdicts = None
+    if recording or any(is_recording(path, model) for path in paths):
+        with console.progress(Text("Reading", "正在读取")) as progress:
+            found = diagnose(model, paths, recording, threshold, n_jobs, progress, console.lang)
+        answers, findings, verdicts = found.pulses, found.findings, found.summary()
+    elif len(paths) == 1:
+        answers, findings = predict_table(model, paths[0], threshold, console.lang, **reading)
     else:
-        with new_file(out, overwrite=overwrite, inputs=inputs) as file:
-            write_csv(answers, file)
+        raise click.UsageError("Give one table, or any number of recordings.")
+
+    console.findings(findings)
+    save_csv(answers, out, overwrite=overwrite, inputs=inputs)
+    if verdicts:  # they are a result, but must not run into a table on standard output
+        console.result(verdicts, aside=out is None)

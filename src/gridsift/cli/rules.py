@@ -27,7 +27,7 @@ def rules(model_file: Path, form: str, out: Path | None, overwrite: bool, consol
 
     A program gives no answer (None or NULL) where the answer depends on a missing or new value.
     """
-    from gridsift.files.csv_output import write_csv
+    from gridsift.files.csv_output import save_csv
     from gridsift.files.output import new_file
     from gridsift.model.exports import PROGRAMS
     from gridsift.model.model import load_model
@@ -41,14 +41,11 @@ def rules(model_file: Path, form: str, out: Path | None, overwrite: bool, consol
         base = load_model(model_file).rules()
     text = PROGRAMS[form](base) if form in PROGRAMS else f"{base}\n"
 
-    if out is not None:
+    if form == "csv":
+        save_csv(base.to_frame(), out, overwrite=overwrite, inputs=[model_file])
+    elif out:
         with new_file(out, overwrite=overwrite, inputs=[model_file]) as file:
-            if form == "csv":
-                write_csv(base.to_frame(), file)
-            else:
-                file.write_bytes(text.encode())
-    elif form == "csv":
-        write_csv(base.to_frame(), None)
+            file.write_bytes(text.encode())
     elif form in PROGRAMS and not sys.stdout.isatty():
         click.echo(text.encode(), nl=False)  # source code is UTF-8, whatever the console's encoding
     else:

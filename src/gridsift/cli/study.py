@@ -9,7 +9,7 @@ from typing import Any
 import click
 
 from gridsift.cli.console import Console
-from gridsift.cli.options import long_job, overwrite_option, table_options
+from gridsift.cli.options import long_job, out_folder_option, overwrite_option, table_options
 from gridsift.cli.recording_options import recording_options
 from gridsift.cli.scaling_options import scaling_options
 
@@ -47,12 +47,7 @@ _COUNT = click.IntRange(min=1)
 )
 @click.option("--trees", type=_COUNT, metavar="N", help="Trees in a forest.  [default: 500]")
 @click.option("--seed", type=click.IntRange(min=0), metavar="N", help="The seed.  [default: 0]")
-@click.option(
-    "--out",
-    type=click.Path(path_type=Path),
-    metavar="DIR",
-    help="The folder for the results.  [default: a new gridsift-study]",
-)
+@out_folder_option("gridsift-study")
 @overwrite_option
 @table_options
 @recording_options

@@ -1,10 +1,8 @@
 """Where a long command runs: here or on a cluster, with a word on any compiling."""
 
+import logging
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
-
-from joblib import parallel_config
-from numba.core import event
+from contextlib import contextmanager, nullcontext
 
 from gridsift.cli.console import Console
 from gridsift.common.errors import InputError
@@ -17,31 +15,34 @@ _COMPILING = Text(
 )
 
 
-class _CompileNotice(event.Listener):
+class _CompileNotice(logging.Handler):
     def __init__(self, console: Console) -> None:
+        super().__init__()
         self.console = console
         self.said = False
 
-    def on_start(self, _: event.Event) -> None:
+    def emit(self, _: logging.LogRecord) -> None:
         if not self.said:
             self.said = True
             self.console.note(_COMPILING)
 
-    def on_end(self, _: event.Event) -> None:
-        pass
-
 
 @contextmanager
 def workplace(cluster: str | None, console: Console) -> Iterator[None]:
-    with ExitStack() as stack:
-        stack.enter_context(event.install_listener("numba:compile", _CompileNotice(console)))
-        if cluster:
-            stack.enter_context(_connected(cluster))
-        yield
+    compiling, notice = logging.getLogger("gridsift.compiling"), _CompileNotice(console)
+    compiling.setLevel(logging.INFO)
+    compiling.addHandler(notice)
+    try:
+        with _connected(cluster) if cluster else nullcontext():
+            yield
+    finally:
+        compiling.removeHandler(notice)
 
 
 @contextmanager
 def _connected(address: str) -> Iterator[None]:
+    from joblib import parallel_config
+
     try:
         from distributed import Client
     except ImportError:

@@ -3,16 +3,33 @@
 numba's cache does not notice a change in another file, so kernels that call each other share one.
 """
 
+import logging
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 import numba
+from numba.core import event
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Enough to vectorize sums, without the assumption that no value is NaN.
 REORDER = {"reassoc", "contract", "nsz", "arcp"}
 _ALWAYS = {"error_model": "numpy", "no_cfunc_wrapper": True}
+
+
+class _Announcer(event.Listener):
+    """Logs that compiling has begun, so that the command line can explain the wait."""
+
+    def on_start(self, started: event.Event) -> None:
+        function = started.data["dispatcher"].py_func
+        if function.__module__.startswith("gridsift."):
+            logging.getLogger("gridsift.compiling").info("Compiling %s", function.__name__)
+
+    def on_end(self, _: event.Event) -> None:
+        pass
+
+
+event.register("numba:compile", _Announcer())
 
 
 def kernel(**options: Any) -> Callable[[Function], Function]:

@@ -2,18 +2,29 @@
 
 import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from contextlib import nullcontext
 from pathlib import Path
 
 import msgspec
 import numpy as np
 import pandas as pd
 
+from gridsift.files.output import new_file
+
 _ROWS_AT_ONCE = 20_000
 # Apostrophes in front count too, so that taking one off always gives the original text.
 _FORMULA = re.compile(r"'*\s*[=+\-@＝＋－＠]")
 _HARMLESS = re.compile(r"\s*([+-][\d.,][\d., ]*([eE][+-]?\d+)?%?|[+-]+)\s*")
 _NEEDS_QUOTES = re.compile(r'[",;\t\r\n]')
+
+
+def save_csv(
+    frame: pd.DataFrame, out: Path | None, *, overwrite: bool, inputs: Sequence[Path]
+) -> None:
+    """Write a command's table to standard output, or whole or not at all to the file ``out``."""
+    with new_file(out, overwrite=overwrite, inputs=inputs) if out else nullcontext() as file:
+        write_csv(frame, file)
 
 
 def write_csv(frame: pd.DataFrame, destination: Path | None) -> None:

@@ -27,11 +27,12 @@ def merge_leaves(tree: Tree) -> Tree:
         branches = tuple(place_of[keys[branch]] for branch in node.split.branches)
         return replace(node, split=replace(node.split, branches=branches)), list(groups.values())
 
-    return Tree.unfold((0,), node_at)
+    root: tuple[int, ...] = (0,)
+    return Tree.unfold(root, node_at)
 
 
 def cap_leaves(tree: Tree, max_leaves: int) -> Tree:
-    """Prune to the subtree of at most ``max_leaves`` leaves that makes the fewest training errors."""
+    """Prune to the subtree of at most ``max_leaves`` leaves with the fewest training errors."""
     if len(tree.leaves) <= max_leaves:
         return tree
     tree = merge_leaves(tree)

@@ -15,7 +15,7 @@ _ALL_DIGITS = 17
 
 
 def shortest_between(low: float, high: float, near: float) -> float:
-    """A number of the fewest digits with ``low <= number < high``: ``near`` rounded, if it can be."""
+    """A number of the fewest digits with ``low <= number < high``, close to ``near``."""
     top = high - 1e-6 * (high - low)  # a value that is `high` but for rounding must stay above
     if low <= 0 < top:
         return 0.0

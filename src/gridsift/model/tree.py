@@ -78,7 +78,7 @@ class Tree(Struct, frozen=True, tag="tree", forbid_unknown_fields=True):
 
     @classmethod
     def unfold(cls, root: State, node_at: Callable[[State], tuple[Node, Sequence[State]]]) -> Self:
-        """Number the nodes of any tree. ``node_at`` gives a node, and the states of its children."""
+        """Number the nodes of any tree. ``node_at`` gives a node, and its children's states."""
         nodes: list[Node] = []
         children: list[list[int]] = []
         pending: list[tuple[State, list[int]]] = [(root, [])]
@@ -102,7 +102,7 @@ class Tree(Struct, frozen=True, tag="tree", forbid_unknown_fields=True):
 
     @property
     def n_terms(self) -> int:
-        """How long the tree is to read: the columns in all its tests, once for each extra branch."""
+        """How long it is to read: the columns in all its tests, once for each extra branch."""
         return sum(len(n.split.columns) * (len(n.children) - 1) for n in self.nodes if n.split)
 
     @property

@@ -78,11 +78,11 @@ def remarks(
     if seen is not None:
         far = ~missing if seen.shrunk(coded) else seen.far(coded)
         if far.any():
-            span = f"{seen.low:.4g} .. {seen.high:.4g}, median {seen.median:.4g}"
+            span, median = f"{seen.low:.4g} .. {seen.high:.4g}", f"{seen.median:.4g}"
             message = Text(
-                f"In {far.sum()} row(s), '{name}' is far from its training range ({span}). "
-                "Is its unit the same?",
-                f"有 {far.sum()} 行的“{name}”远离训练范围（{span.replace(', median', '，中位数')}）。"
+                f"In {far.sum()} row(s), '{name}' is far from its training range ({span}, "
+                f"median {median}). Is its unit the same?",
+                f"有 {far.sum()} 行的“{name}”远离训练范围（{span}，中位数 {median}）。"
                 "单位是否一致？",
             )
             note = Text(f"{name} is far outside the training range", f"{name} 远离训练范围")

@@ -45,7 +45,7 @@ class Choice:
         self.columns = trimmed if self._beats_guessing(trimmed) else pinned
 
     def of_size(self, size: int) -> Subset:
-        """The best subset of a size; where none was sought, a smaller one filled up by importance."""
+        """The best subset of a size; if none was sought, a smaller one filled by importance."""
         start = self._by_size.get(max((n for n in self._by_size if n <= size), default=0), ())
         return _filled(start, self._rankings.orders["forest"], size)
 

@@ -67,7 +67,8 @@ def grouped(
             f" A forest on all columns scores {honest:.1%} on new groups, and would seem to score "
             f"{shuffled:.1%} with the rows shuffled."
         )
-        zh += f"使用全部列的随机森林对新的组准确率为 {honest:.1%}；若打乱各行，会显得有 {shuffled:.1%}。"
+        zh += f"使用全部列的随机森林对新的组准确率为 {honest:.1%}；"
+        zh += f"若打乱各行，会显得有 {shuffled:.1%}。"
     return [Finding("group", Text(en, zh), (group,))]
 
 
@@ -149,7 +150,7 @@ def seldom_predicted(
     labels: Sequence[str], y: Ints, predicted: Ints, balanced: bool
 ) -> list[Finding]:
     actual, given = (np.bincount(classes, minlength=len(labels)) for classes in (y, predicted))
-    seldom = [labels[k] for k in np.flatnonzero(given < actual / 4)]
+    seldom = [labels[k] for k in np.flatnonzero(given < actual / 4).tolist()]
     if not seldom:
         return []
     cure = Text("Pass --balance to weigh all classes alike.", "可用 --balance 使各类别权重相同。")

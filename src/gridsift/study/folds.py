@@ -32,7 +32,7 @@ def inner_folds(y: Ints, units: Ints | None, seed: int, enough: int = 600) -> li
 
 
 def sample_rows(y: Ints, about: int, seed: int, rare: int = _RARE_ROWS) -> Ints:
-    """About so many rows, or all if there are no more. A class keeps at least ``rare`` of its own."""
+    """About so many rows, or all if there are no more. Each class keeps ``rare`` or more."""
     if len(y) <= about:
         return np.arange(len(y))
     counts = np.bincount(y)

@@ -15,12 +15,11 @@ from gridsift.learners.multivariate.algorithm import fit_multivariate
 from gridsift.learners.network.training import Trained, fit_network
 from gridsift.learners.tree_size import merge_leaves
 from gridsift.model.columns import Floats, Ints
-from gridsift.model.conditions import built_columns
 from gridsift.model.formulas import Formula, with_built
 from gridsift.model.model import Classifier
 from gridsift.model.tree import Node, Tree
 from gridsift.prepare.dataset import Dataset
-from gridsift.selection.builder.search import build_features
+from gridsift.selection.builder.search import build_features, with_features
 from gridsift.study.folds import among, inner_folds, sample_rows
 from gridsift.study.settings import TREES, Settings
 
@@ -139,8 +138,7 @@ class Workshop:
 
     @cached_property
     def _enriched(self) -> Dataset:
-        columns = [*self.data.columns, *built_columns(self.data.columns, self._built)]
-        return replace(self.data, X=with_built(self.data.X, self._built), columns=columns)
+        return with_features(self.data, self._built)
 
     @cached_property
     def _grown(self) -> GrownTree:

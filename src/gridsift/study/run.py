@@ -1,8 +1,9 @@
 """A study from end to end: test the whole job in folds, and do it once more on all rows."""
 
 from collections import Counter
+from collections.abc import Callable
 from functools import partial
-from operator import call
+from typing import Any
 
 import numpy as np
 from joblib import effective_n_jobs
@@ -56,7 +57,8 @@ def _run_trials(
         partial(try_fold, job, fold, n_tested < _ROWS_FOR_COMPONENTS)
         for fold, n_tested in zip(folds, tested_before, strict=False)
     ]
-    final, *tested = run_tasks(call, [partial(finish, job), *trials], n_jobs, progress)
+    tasks: list[Callable[[], Any]] = [partial(finish, job), *trials]
+    final, *tested = run_tasks(lambda task: task(), tasks, n_jobs, progress)
     return final, tested
 
 
@@ -87,7 +89,7 @@ def _as_result(problem: Problem, final: Final, folds: list[Tested]) -> Result:
     leading = overview.leading_columns(rankings, final.columns) if rankings else []
     selected = tuple(leading[: len(final.columns)])
     groups = overview.group_importances(problem, rankings) if rankings else []
-    orders = rankings.orders if rankings else dict.fromkeys(["l1", "sequential", "forest"], [])
+    orders = rankings.orders if rankings else {"l1": [], "sequential": [], "forest": []}
     counts = np.bincount(problem.data.y).tolist()
     return Result(
         rows=len(problem.frame),

@@ -101,7 +101,7 @@ def verdicts(y: Ints, probabilities: Floats, units: Ints) -> np.typing.NDArray[n
 
 
 def _effective_rows(right: Floats, units: Ints | None) -> float:
-    """The number of independent rows that would give a mean this sure. A unit's rows err together."""
+    """How many independent rows would give a mean this sure. A unit's rows err together."""
     if units is None:
         return len(right)
     numbers = np.unique(units, return_inverse=True)[1]

@@ -23,7 +23,7 @@ def read_classes(frame: pd.DataFrame, target: str, source: str) -> tuple[list[La
     if len(classes) < 2:
         holds = f"only the class {listing(classes)}" if classes else "no classes"
         raise InputError(f"{source}: column '{target}' has {holds}. {_advice(frame, target)}")
-    n_rows = np.count_nonzero(y >= 0)
+    n_rows = int(np.count_nonzero(y >= 0))
     if _is_continuous(classes, n_rows):
         raise InputError(
             f"{source}: column '{target}' has {len(classes)} different values in {n_rows} rows, so "

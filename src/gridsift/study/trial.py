@@ -30,7 +30,7 @@ Answers = np.typing.NDArray[np.uint8]
 
 @dataclass(frozen=True)
 class Job:
-    """What every trial of a study starts from. ``grouped`` says that units are more than repeats."""
+    """What every trial starts from. ``grouped`` says that the units are more than repeats."""
 
     data: Dataset
     units: Ints | None

@@ -56,10 +56,11 @@ def grow_c45(
         order[line] = np.argsort(columns[j])
     # A column with nearly a value for each row has a gain that would crowd out all others.
     averaged = n_values < 0.3 * data.row_weights.sum()
+    depth, branches = min(max_depth or MAX_DEPTH, MAX_DEPTH), max_leaves or n_values.max(initial=0)
     shape = growing.grow(
         columns, n_values, averaged | ~averaged.any(), order, data.y, data.n_classes,
         data.row_weights, data.weights, criterion == "gain_ratio", float(min_rows),
-        float(min_gain), min(max_depth or MAX_DEPTH, MAX_DEPTH), max_leaves or n_values.max(initial=0),
+        float(min_gain), depth, branches,
     )  # fmt: skip
     return GrownTree(data, shape, max_leaves)
 

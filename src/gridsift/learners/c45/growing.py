@@ -156,14 +156,14 @@ def _score_numeric(
     followers = ordered[1:n_known]
     for i in range(len(followers)):
         row = ordered[i]
-        k, weight = np.uint64(y[row]), weight_of[row]
-        left[k] = in_class = left[k] + weight
+        label, weight = np.uint64(y[row]), weight_of[row]
+        left[label] = in_class = left[label] + weight
         left_weight += weight
         if known - left_weight < least - TINY:
             break
-        term = _n_log_n(in_class, table) + _n_log_n(known_counts[k] - in_class, table)
-        class_sum += term - terms[k]
-        terms[k] = term
+        term = _n_log_n(in_class, table) + _n_log_n(known_counts[label] - in_class, table)
+        class_sum += term - terms[label]
+        terms[label] = term
         if left_weight >= least - TINY and values[row] < values[followers[i]]:
             n_cuts += 1
             after = _n_log_n(left_weight, table) + _n_log_n(known - left_weight, table) - class_sum
@@ -220,7 +220,7 @@ def _score_nominal(
 
 @helper()
 def _choose(tests: Floats, averaged: NDArray[np.bool_], by_ratio: bool, min_gain: float) -> int:
-    """The column of the best test, or -1. A ratio counts only where the gain is at least average."""
+    """The column of the best test, or -1. A ratio counts only with at least the average gain."""
     if by_ratio:
         gain_sum, n_tests = 0.0, 0
         for j in range(len(tests)):

@@ -35,7 +35,7 @@ def prune(
     """
     column, cut, child = shape
     all_rows = np.arange(len(y))
-    root = np.intp(0)
+    root = int(np.intp(0))  # a literal 0 would compile `_send` twice
     none = np.zeros_like(counts)
     _send(columns, n_values, y, shape, root, all_rows, weights, none, counts, confidence, z)
     _collapse(n_values, shape, counts)
