@@ -85,15 +85,15 @@ class _Search:
             raise InputError(f"{source} is too long to be one pulse. Leave out --window segment.")
         short = trace.length <= max(_ONE_PULSE_SECONDS * rate, _ONE_PULSE_SAMPLES)
         self.one_each = self.whole or (self.noise.triggered and short and self.hold < 0)
+        self.spiky = self.hold < 0 and not self.one_each and self._sees_spikes()
+        if self.spiky:
+            self.hold = 1
 
     def run(self, rows: range, origin: int, stop: int, state: Integers) -> Events:
         values = self.trace.read(rows, origin, stop)
-        rest, noise = self.noise.of(values)
-        sigma = np.maximum(noise, _RESOLUTION * (self.trace.high - self.trace.low) or 1.0)
-        levels = self.settings.sigmas * sigma
-        if self.settings.level:
-            levels = np.full_like(sigma, self.settings.level)
-            sigma = np.minimum(sigma, levels / 2)
+        rest, noise, sigma, levels = self._levels(values)
+        typical = float(np.median(sigma)), float(np.median(levels))
+        sigma = levels if self.spiky else np.minimum(sigma, levels / 2)
         found = np.empty((values.size, scan.FIELDS), np.int64)  # untouched rows take no memory
         final = stop == self.trace.length
         count = scan.find_events(
@@ -105,7 +105,6 @@ class _Search:
         if self.whole:
             found[:, scan.START], found[:, scan.STOP] = 0, values.shape[1]
         row, start, end, peak, block, overlapping = np.ascontiguousarray(found.T)
-        typical = float(np.median(sigma)), float(np.median(levels))
         at = row, block
         return Events(
             values,
@@ -120,6 +119,25 @@ class _Search:
             noise[at],
             overlapping > 0,
         )
+
+    def _levels(self, values: Floats) -> tuple[Floats, Floats, Floats, Floats]:
+        """The baseline, the noise, the noise that detection assumes, and the detection level."""
+        rest, noise = self.noise.of(values)
+        sigma = np.maximum(noise, _RESOLUTION * (self.trace.high - self.trace.low) or 1.0)
+        if self.settings.level:
+            return rest, noise, sigma, np.full_like(sigma, self.settings.level)
+        # Rounding may lift a sample by half a step, and lower the baseline by as much.
+        return rest, noise, sigma, self.settings.sigmas * sigma + self.trace.step
+
+    def _sees_spikes(self) -> bool:
+        """Whether the pulses are faster than the sampling, so that each is one lone sample."""
+        values = self.trace.read(range(1), 0, self.noise.block)
+        rest, _, _, levels = self._levels(values)
+        v = values[0] - rest[0, 0]
+        loud = np.flatnonzero(np.abs(v[3:-3]) > levels[0, 0])[:2000] + 3
+        around = v[loud[:, None] + np.array([-1, 1, 2, 3])] / v[loud, None]
+        lone = (around[:, :2].max(axis=1) < 0.3) & (around.min(axis=1) > -0.3)
+        return len(loud) >= 10 and bool(lone.mean() > 0.5)
 
 
 def _strongest_in_each_row(found: Integers, values: Floats, rest: Floats) -> Integers:

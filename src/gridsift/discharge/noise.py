@@ -8,8 +8,7 @@ from gridsift.discharge.trace import CHUNK, Trace
 _PICKS = 1024  # they give the noise within 3%, for a small part of the cost of every sample
 _BLOCK_SECONDS = 100e-6
 _SHORTEST_LEAD = 12
-_LEAST_STEPS = 0.6  # a quiet digitizer flickers by a step or two
-_CLIP, _CLIPPED_SHARE = 3.0, 0.985
+_CORE, _TAILS, _MOST_FOR_TAILS = 3.0, 6.0, 1.25  # in standard deviations
 
 
 class Noise:
@@ -64,10 +63,11 @@ class Noise:
         if lead >= _SHORTEST_LEAD:
             picks = _spread(lead, count)
             before = self._pool(values[:, picks])[1]
-            doubt = 1 + 3 / np.sqrt(len(picks) * len(values))
+            # One lead may just be a lull, so it must be far quieter than the whole.
+            needed = 1.4 if len(values) >= 8 else 2.5 + 3 / np.sqrt(len(picks))
             # Padding with zeros is no lead: the rest of the record shows how rough the noise is.
             roughness = np.median(np.abs(np.diff(values[:, -_PICKS:], 2))) / (0.6745 * 6**0.5)
-            if roughness / 8 <= max(before, 1e-5 * height.max()) and before * doubt < 0.7 * overall:
+            if roughness / 8 <= max(before, 1e-5 * height.max()) and before * needed < overall:
                 self._picks, overall = picks, before
         self._pooled = overall if len(values) > 1 else None
 
@@ -85,15 +85,21 @@ class Noise:
         sigma = (ordered[:, 3 * count // 4] - ordered[:, count // 4]) / 1.349
         ordered -= middle[:, None]
         shift = np.zeros(len(ordered))
-        for _ in range(3):
-            reach = _CLIP * np.maximum(sigma, self._step)
-            kept = (ordered >= (shift - reach)[:, None]) & (ordered <= (shift + reach)[:, None])
-            inner = ordered * kept
-            number = np.maximum(kept.sum(axis=1), 1)
-            shift = inner.sum(axis=1) / number
-            variance = np.einsum("ij,ij->i", inner, inner) / number - shift**2
-            sigma = np.sqrt(np.maximum(variance, 0)) / _CLIPPED_SHARE
-        return middle + shift, np.maximum(sigma, _LEAST_STEPS * self._step)
+        for _ in range(2):
+            shift, sigma = _within(ordered, shift, _CORE * np.maximum(sigma, self._step))
+        # Real noise has heavier tails than its core suggests. They count, but only so far,
+        # because the tails of pulses look the same.
+        wide = _within(ordered, shift, _TAILS * np.maximum(sigma, self._step))[1]
+        sigma = np.minimum(wide, _MOST_FOR_TAILS * sigma)
+        return middle + shift, np.maximum(sigma, self._step / 2)
+
+
+def _within(values: Floats, center: Floats, reach: Floats) -> tuple[Floats, Floats]:
+    """The mean and the deviation of each row's values within reach of its center."""
+    kept = (values >= (center - reach)[:, None]) & (values <= (center + reach)[:, None])
+    inner, number = values * kept, np.maximum(np.count_nonzero(kept, axis=1), 1)
+    mean = inner.sum(axis=1) / number
+    return mean, np.sqrt(np.abs(np.einsum("ij,ij->i", inner, inner) / number - mean**2))
 
 
 def _spread(length: int, count: int) -> Integers:

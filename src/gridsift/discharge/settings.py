@@ -31,10 +31,11 @@ class Settings(msgspec.Struct, frozen=True):
 
 
 class Extraction(msgspec.Struct, frozen=True):
-    """The settings that a table of pulses was made with, and the sample rates that it met."""
+    """The settings that a table of pulses was made with, and what its recordings had."""
 
     settings: Settings
     sample_rates: tuple[Positive, ...] = ()
+    phase_references: tuple[str, ...] = ()
     format: Literal[1] = 1
 
 

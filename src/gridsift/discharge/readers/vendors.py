@@ -37,7 +37,8 @@ def read_tdms(path: Path, source: str) -> Capture:
                 lambda _: source,
             )
             prefix = f"{group.name}/" if len(file.groups()) > 1 else ""
-            channels |= {prefix + channel.name: signal for signal in found.values()}
+            for signal in found.values():  # there is none if the channel is a counter
+                channels[prefix + channel.name] = signal
     return Capture(channels)
 
 

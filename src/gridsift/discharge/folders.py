@@ -1,0 +1,101 @@
+"""Finding the recordings among a user's files and folders, and each one's name and class."""
+
+import os
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from gridsift.common.errors import InputError, listing
+from gridsift.common.messages import Finding, Text
+from gridsift.discharge.readers.formats import BINARY, TEXT, companion
+
+_RESULTS = ("pulses.csv", "study.json", "schemes.csv")
+_CLUTTER = re.compile(r"\..*|~\$.*|__MACOSX|Thumbs\.db|desktop\.ini|settings\.json|report\.html")
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A recording's file. ``name`` is its relative path, and ``label`` its class, if it has one."""
+
+    path: Path
+    name: str
+    label: str | None = None
+
+
+def find_recordings(paths: Sequence[Path]) -> tuple[list[Entry], list[Finding]]:
+    """List files, and the recordings in folders. A first sub-folder names a recording's class."""
+    found: dict[Path, tuple[Path, str | None]] = {}
+    passed_over: list[Path] = []
+    siblings = len(paths) > 1 and all(map(Path.is_dir, paths))
+    for path in paths:
+        if not path.exists():
+            raise InputError(f"{path} does not exist. Check the path.")
+        files, others = _walk(path) if path.is_dir() else ([path], [])
+        passed_over += others
+        for file in files:
+            folders = file.relative_to(path).parts[:-1]
+            label = folders[0] if folders else _absolute(path).name if siblings else None
+            found.setdefault(_absolute(file), (file, label))
+    if not found:
+        raise InputError(
+            f"{listing(paths)} holds no recordings. Their names end in {' '.join(TEXT + BINARY)}."
+        )
+    halves = {companion(file) for file in found}
+    names = _relative_names(paths, list(found))
+    entries = [
+        Entry(file, names[whole], label)
+        for whole, (file, label) in found.items()
+        if whole not in halves
+    ]
+    return entries, _passed_over(passed_over)
+
+
+def _walk(folder: Path) -> tuple[list[Path], list[Path]]:
+    """The recordings, in natural order, and the other files. Earlier results are neither."""
+    recordings: list[Path] = []
+    others: list[Path] = []
+    seen = set()
+    for here, folders, files in os.walk(folder, followlinks=True):
+        if (real := os.path.realpath(here)) in seen:
+            folders.clear()
+            continue
+        seen.add(real)
+        folders[:] = sorted((f for f in folders if not _CLUTTER.fullmatch(f)), key=_naturally)
+        if "report.html" in files and any(name in files for name in _RESULTS):
+            folders[:] = [name for name in folders if name != "figures"]
+            files = [name for name in files if name not in (*_RESULTS, "rules.txt", "model.json")]
+        for name in sorted(files, key=_naturally):
+            if not _CLUTTER.fullmatch(name):
+                file = Path(here, name)
+                (recordings if file.suffix.lower() in TEXT + BINARY else others).append(file)
+    return recordings, others
+
+
+def _naturally(name: str) -> list[str | int]:
+    """``a2`` comes before ``a10``."""
+    return [int(part) if i % 2 else part for i, part in enumerate(re.split(r"([0-9]+)", name))]
+
+
+def _absolute(path: Path) -> Path:
+    return Path(os.path.normpath(path.absolute()))  # resolving a link would change its name
+
+
+def _relative_names(paths: Sequence[Path], files: Sequence[Path]) -> dict[Path, str]:
+    homes = [_absolute(path if path.is_dir() else path.parent) for path in paths]
+    try:
+        root = os.path.commonpath(homes)
+    except ValueError:  # they lie on different drives
+        return {file: file.as_posix() for file in files}
+    return {file: file.relative_to(root).as_posix() for file in files}
+
+
+def _passed_over(files: Sequence[Path]) -> list[Finding]:
+    if not files:
+        return []
+    names = listing((file.name for file in files), 4)
+    message = Text(
+        f"These files are of no kind of recording, and were not read: {names}.",
+        f"以下文件不是可识别的录波文件，未读取：{names}。",
+    )
+    return [Finding("other_files", message)]
