@@ -51,15 +51,15 @@ def is_blank(cells: pd.Series) -> pd.Series:
 def _rows_like(cells: pd.DataFrame, texts: Sequence[str]) -> pd.Index:
     """The lines whose cells are these, and then blank."""
     wanted = dict(enumerate(texts))
+    rows = np.arange(len(cells))
     # Columns of numbers rule out most rows, and cost least.
     for j in cells.columns[np.argsort([dtype.kind not in "if" for dtype in cells.dtypes])]:
-        if cells.empty:
-            break
-        text, column = wanted.get(j, ""), cells[j]
-        if text and column.dtype.kind in "if":
+        text, column = wanted.get(j, ""), cells[j].iloc[rows]
+        if not len(rows) or (text and column.dtype.kind in "if"):
             return cells.index[:0]
-        cells = cells[column.astype(str).str.strip("\ufeff ") == text if text else is_blank(column)]
-    return cells.index
+        alike = column.astype(str).str.strip("\ufeff ") == text if text else is_blank(column)
+        rows = rows[alike.to_numpy()]
+    return cells.index[rows]
 
 
 def _footers(cells: pd.DataFrame, layout: Layout) -> list[int]:

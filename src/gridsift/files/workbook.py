@@ -39,7 +39,8 @@ class Worksheet(Sheet):
                 _check_size(data, source)
             book = CalamineWorkbook.from_filelike(io.BytesIO(data))
             sheet = _choose(book, source, name)
-            self._cells = _cells(sheet)
+            check_limit(source, sheet.height * sheet.width, MAX_SHEET_CELLS, "cells")
+            self._cells = _cells(sheet).dropna(how="all")
         except InputError:
             raise
         except BaseException as error:
@@ -51,9 +52,8 @@ class Worksheet(Sheet):
                 "Unpack it if it is an archive; else save it again from Excel, without a password."
             ) from None
         self.origin = Origin(source if name is None else f"{source}, sheet '{sheet.name}'")
-        filled = self._cells.dropna(how="all")
-        n_rows = min(TOP_ROWS, 10 + TOP_CELLS // max(filled.shape[1], 1))
-        rows = zip(filled.index, filled.head(n_rows).to_numpy(object, na_value=""), strict=False)
+        head = self._cells.head(min(TOP_ROWS, 10 + TOP_CELLS // max(self._cells.shape[1], 1)))
+        rows = zip(head.index, head.to_numpy(object, na_value=""), strict=True)
         texts = ((line, [clean(spelled(cell)) for cell in row]) for line, row in rows)
         self.top = {line: row for line, row in texts if any(row)}
 
