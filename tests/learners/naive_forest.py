@@ -30,7 +30,7 @@ def tree_view(trees, tree, bins):
 
 
 def goes_second(content, cells):
-    return (cells[content >> 9] + (content >> 8 & 1)) % 256 > content & 255
+    return (cells[content >> 14] + (content >> 13 & 1)) % 8192 > content & 8191
 
 
 def vote(node, cells, n_classes):
@@ -48,11 +48,19 @@ def purity(y, weights, second):
     return sum((totals**2).sum() / totals.sum() for totals in sides)
 
 
+def bands(cells):
+    """Up to 63 even stretches of the known bins."""
+    known = cells[cells != MISSING]
+    low, high = (known.min(), known.max()) if len(known) else (0, 0)
+    scale = 63 * 65536 // max(high + 1 - low, 63)
+    return np.where(cells == MISSING, MISSING, (cells - low) * scale // 65536)
+
+
 def best_purity(codes, y, weights):
-    """Over every column, limit and side for missing values; None if nothing divides the rows."""
+    """Over every column, band and side for missing values; None if nothing divides the rows."""
     tests = (
         np.where(cells == MISSING, missing_second, cells > limit)
-        for cells in codes
+        for cells in map(bands, codes)
         for limit in set(cells)
         for missing_second in (False, True)
     )

@@ -66,9 +66,21 @@ def test_selecting_binned_columns_equals_binning_selected_ones():
 def test_bins_resolve_a_rare_tail_beside_a_common_value(random):
     values = np.append(np.zeros(80_000), random.lognormal(size=20_000))
     codes = bin_columns(dataset(values, values > 0)).bins.codes[0]
-    assert len(set(codes)) == 255
-    assert (codes[80_000:] == 0).sum() <= 5
-    assert (codes == 254).sum() <= 5
+    assert len(set(codes)) == 8191
+    assert (codes[80_000:] == 0).sum() <= 3
+    assert (codes == 8190).sum() == 1
+
+
+def test_classes_that_differ_by_a_hair_are_told_apart(random):
+    x = random.uniform(size=6000)
+    assert fitted(x[:, None], (x * 400).astype(int) % 2, 30).oob_score_ > 0.94
+
+
+def test_a_cut_lies_halfway_between_the_values_of_its_node():
+    """The rows of class c fill the ranks between a and b, but not the distance."""
+    X = [[0, 0]] * 30 + [[100, 0]] * 30 + [[x, 1] for x in [*range(1, 30), 45, 55] * 3]
+    forest = fitted(X, ["a"] * 30 + ["b"] * 30 + ["c"] * 93, max_features=2)
+    assert forest.predict([[40, 0], [60, 0]]).tolist() == ["a", "b"]
 
 
 def test_neighboring_floats_are_told_apart():
@@ -202,9 +214,11 @@ def test_impurity_importance_agrees_with_scikit_learn():
 
 
 @needs_shared
-@pytest.mark.parametrize(("name", "peer"), [("dry-bean", 0.9250), ("letter", 0.9680)])
+@pytest.mark.parametrize(
+    ("name", "peer"), [("dry-bean", 0.925), ("letter", 0.968), ("electrical-fault", 0.887)]
+)
 def test_out_of_bag_accuracy_is_scikit_learns(name, peer):
-    """The figures are those of 200 of its trees, as the benchmark grows them."""
+    """The figures are those of 200 of its trees."""
     forest = fitted(*real_table(name), 200)
     assert forest.oob_score_ == pytest.approx(peer, abs=0.005)
-    assert len(msgspec.json.encode(forest.forest_)) < 6 * sum(forest.forest_.sizes)
+    assert len(msgspec.json.encode(forest.forest_)) < 6e6

@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 
 from gridsift.learners.forest.binning import bin_columns
-from gridsift.learners.forest.growth import Sample, grow_trees
+from gridsift.learners.forest.forest import _sample
+from gridsift.learners.forest.growth import grow_trees
 from gridsift.learners.forest.importance import plan_trial
 from gridsift.model.forest import MISSING, SPLIT
 from gridsift.model.forest_walk import count_losses, count_votes, to_bins
@@ -15,16 +16,15 @@ SEEDS = np.array([1, 2**63 + 5, 77], dtype=np.uint64)
 def grown(n_rows, columns, n_tried):
     """Trees on weighted rows in units of two, with missing values."""
     binned = bin_columns(as_dataset(*mixed_table(n_rows))).select(columns)
-    rows, y = np.arange(n_rows), binned.y.astype(np.uint32)
-    units = (rows // 2).astype(np.uint32)
-    sample = Sample(y, rows % 3 + 1, np.ones(3), np.zeros(3, np.intp), units, n_rows // 2, 2)
+    rows = np.arange(n_rows)
+    sample = _sample(binned, rows // 2, 2)._replace(weights=rows % 3 + 1)
     return binned, sample, *grow_trees(binned.bins, sample, n_tried, SEEDS)
 
 
 def test_bins_are_those_of_a_sorted_search():
     random = np.random.default_rng(0)
-    cuts = [np.arange(254.0), np.array([3.0]), np.empty(0)]
-    X = random.choice([np.nan, -np.inf, np.inf, *np.arange(-1, 256, 0.5)], (2000, 3))
+    cuts = [np.arange(MISSING - 1.0), np.array([3.0]), np.empty(0)]
+    X = random.choice([np.nan, -np.inf, np.inf, *np.arange(-1, MISSING, 0.5)], (50_000, 3))
     for codes, cells, known in zip(to_bins(X, cuts, [0] * 3).codes, X.T, cuts, strict=True):
         assert (codes == np.where(np.isnan(cells), MISSING, np.searchsorted(known, cells))).all()
 
@@ -43,7 +43,7 @@ def test_each_split_is_the_best_and_each_leaf_holds_its_rows(columns):
         second = naive.goes_second(content, codes)
         purity = naive.purity(y, weights, second)
         assert purity == pytest.approx(naive.best_purity(codes, y, weights))
-        removed[content >> 9] += purity - (totals**2).sum() / totals.sum()
+        removed[content >> 14] += purity - (totals**2).sum() / totals.sum()
         for child, side in zip(children, (~second, second), strict=True):
             check(child, codes[:, side], y[side], weights[side], removed)
 

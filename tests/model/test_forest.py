@@ -28,9 +28,9 @@ def test_survives_json(forest):
 
 def test_the_stored_form_keeps_its_meaning():
     """One tree asks x <= 1.5, with missing values first; the other asks for the value b."""
-    stored = """{"type": "forest", "cuts": [[1.5], []], "n_values": [0, 3], "vote_weights": [1, 2],
-        "sizes": [5, 3], "nodes": "BQQAAAAAAAACAACAAAAAAAQAAAAVCAAAAAAAAAQAAAA=",
-        "orders": "AAAAAAAJAAA="}"""
+    stored = """{"type": "forest", "cuts": ["AAAAAAAA+D8=", ""], "n_values": [0, 3],
+        "vote_weights": [1, 2], "sizes": [5, 3], "orders": "AAAAAAAAAAAAAAkAAAAAAA==",
+        "nodes": "BYAAAAAAAAACAACAAAAAAAQAAAAVAAEAAAAAAAQAAAA="}"""
     forest = msgspec.json.decode(stored, type=Forest)
     forest.check([Column("x"), Column("kind", ("a", "b", "c"))], 2)
     X = np.array([[1.5, 0], [np.nan, 1], [2, np.nan]])
@@ -44,7 +44,7 @@ def test_a_row_alone_is_answered_as_in_a_long_table(forest):
 
 
 def one_tree(*words):
-    return {"sizes": [len(words)], "nodes": np.array(words, "<u4").tobytes(), "orders": bytes(10)}
+    return {"sizes": [len(words)], "nodes": np.array(words, "<u4").tobytes(), "orders": bytes(20)}
 
 
 @pytest.mark.parametrize(
@@ -52,14 +52,15 @@ def one_tree(*words):
     [
         ({"cuts": []}, "columns"),
         ({"n_values": [0, 0, 0, 3, 4]}, "columns"),
-        ({"cuts": [[2.0, 1.0]] * 5}, "rising"),
-        ({"cuts": [list(range(255))] * 5}, "fewer"),
+        ({"cuts": [np.array([2.0, 1.0]).tobytes()] * 5}, "rising"),
+        ({"cuts": [np.arange(8191.0).tobytes()] * 5}, "fewer"),
+        ({"cuts": [b"123"] * 5}, "size"),
         ({"vote_weights": [1.0, 0.0, 1.0]}, "weight"),
         ({"sizes": [], "nodes": b""}, "sizes"),
         ({"nodes": b"1234"}, "sizes"),
         ({"orders": b""}, "orders"),
         (one_tree(3 << 2 | LEAF), "does not exist"),
-        (one_tree(5 << 11 | SPLIT, LEAF, LEAF), "does not exist"),
+        (one_tree(5 << 16 | SPLIT, LEAF, LEAF), "does not exist"),
         (one_tree(3, LEAF, LEAF), "does not exist"),
         (one_tree(SPLIT, LEAF), "form a tree"),
         (one_tree(LEAF, SPLIT, LEAF), "form a tree"),

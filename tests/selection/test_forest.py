@@ -56,5 +56,5 @@ def test_copies_matter_more_together_than_apart():
     selector = ForestSelector(random_state=0).fit(X, X.x0 > 0)
     (group,) = selector.group_importances_.itertuples()
     assert group.features == ("copy", "x0")
-    assert group.low < 0.5 < group.high
+    assert group.importance == pytest.approx(0.5, abs=0.03)  # from nearly always right to chance
     assert selector.importances_.high.max() < group.low

@@ -11,7 +11,7 @@ import pandas as pd
 
 from gridsift.common.errors import InputError, listing
 from gridsift.common.messages import Finding, Text
-from gridsift.files.names import find_column
+from gridsift.files.names import find_column, matches
 from gridsift.files.table import Table, load_table
 from gridsift.model.columns import Column, Floats, encode, learn_columns
 from gridsift.model.scaling import Method
@@ -60,7 +60,8 @@ def transform_file(
             Text(
                 f"The last column, '{target}', is taken as the target and copied unchanged. "
                 "Name another with --target, or give --no-target.",
-                f"最后一列“{target}”被视为目标列，原样保留。可用 --target 另行指定，或加 --no-target。",
+                f"最后一列“{target}”被视为目标列，原样保留。"
+                "可用 --target 另行指定，或加 --no-target。",
             )
         )
     target = None if target is None else find(target)
@@ -73,7 +74,8 @@ def transform_file(
             Text(
                 f"Copied unchanged, as names, dates or row numbers: {listing(labels)}. "
                 "To transform one, name it in --use.",
-                f"以下各列是名称、日期或序号，原样保留：{listing(labels)}。如需变换，请用 --use 指定。",
+                f"以下各列是名称、日期或序号，原样保留：{listing(labels)}。"
+                "如需变换，请用 --use 指定。",
             )
         )
     if frame.columns.empty:
@@ -133,7 +135,7 @@ def _read_other(
 
 def _joined(table: Table, used: list[str], target: str | None, new: pd.DataFrame) -> pd.DataFrame:
     copied = table.as_typed().drop(columns=used)
-    last = [name for name in copied if name == target]
+    last = matches(copied, target) if target else []
     frame = pd.concat([copied.drop(columns=last), new, copied[last]], axis=1)
     if twice := list(frame.columns[frame.columns.duplicated()]):
         raise InputError(

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from gridsift.common.compiled import helper, kernel
 from gridsift.model.columns import Floats, Ints
-from gridsift.model.forest import LEAF, MISSING, MIX, SPLIT, WHOLE, Bins, Bytes, Trees, Words
+from gridsift.model.forest import BITS, LEAF, MISSING, MIX, SPLIT, WHOLE, Bins, Codes, Trees, Words
 
 Flags = NDArray[np.bool_]
 
@@ -49,14 +49,15 @@ class _Walkers(NamedTuple):
     active: Words
 
 
-def to_bins(X: Floats, cuts: Sequence[list[float] | Floats], n_values: Sequence[int]) -> Bins:
+def to_bins(X: Floats, cuts: Sequence[Floats], n_values: Sequence[int]) -> Bins:
     """Put each cell of a coded table in its bin, or if its column is unordered, in its slot."""
     cells = np.require(X.T, np.float64, ["C", "W"])
-    table = np.full((len(cells), MISSING), np.inf)
+    depth = max(map(len, cuts), default=0).bit_length()
+    table = np.full((len(cells), 1 << depth), np.inf)
     for padded, column_cuts in zip(table, cuts, strict=True):
         padded[: len(column_cuts)] = column_cuts
-    codes = np.empty(cells.shape, dtype=np.uint8)
-    _bin(cells, table, codes)
+    codes = np.empty(cells.shape, dtype=np.uint16)
+    _bin(cells, table, depth, codes)
     unordered = np.flatnonzero(n_values)
     sizes = np.array(n_values, dtype=np.intp)[unordered]
     firsts = np.append(0, np.cumsum(sizes + 1))
@@ -100,21 +101,22 @@ def _links(trees: Trees) -> Words:
 
 
 @kernel(_nrt=False)
-def _bin(cells: Floats, cuts: Floats, codes: Bytes) -> None:
+def _bin(cells: Floats, cuts: Floats, depth: int, codes: Codes) -> None:
     """A binary search, in which a block of rows takes each step together."""
     for column in range(len(cells)):
         for start in range(0, cells.shape[1], _BLOCK):
             values, bins = cells[column][start : start + _BLOCK], codes[column][start:]
             for i in range(len(values)):
                 bins[i] = 0
-            for power in range(7, -1, -1):
-                for i in range(len(values)):  # NaN passes every cut, and so ends as MISSING
-                    passed = not values[i] <= cuts[column, u64(bins[i] + (1 << power) - 1)]
-                    bins[i] += passed << power
+            for power in range(depth - 1, -1, -1):
+                for i in range(len(values)):
+                    bins[i] += (values[i] > cuts[column, u64(bins[i] + (1 << power) - 1)]) << power
+            for i in range(len(values)):
+                bins[i] = MISSING if np.isnan(values[i]) else bins[i]
 
 
 @helper(_nrt=False)
-def _open_tree(nodes: Words, order: Bytes, bins: Bins, links: Words) -> None:
+def _open_tree(nodes: Words, order: Codes, bins: Bins, links: Words) -> None:
     """Link each node to its first child, and bin the unordered columns."""
     child = 1
     for node in range(len(nodes)):
@@ -142,7 +144,7 @@ def _next_block(wanted: Flags, row: int, walkers: _Walkers) -> tuple[int, int]:
 
 @helper(_nrt=False)
 def _turn(word: Any, code: Any) -> Any:
-    return np.uint8(code + (word >> 10 & 1)) > np.uint8(word >> 2)
+    return code + (word >> BITS + 2 & 1) & MISSING > word >> 2 & MISSING
 
 
 @kernel(_nrt=False)
@@ -162,7 +164,7 @@ def _vote(
                 for i in range(going):
                     walker = active[i]
                     word = nodes[at[walker]]
-                    code = bins.codes[u64(word >> 11), rows[walker]]
+                    code = bins.codes[u64(word >> BITS + 3), rows[walker]]
                     node = u64(links[at[walker]] + _turn(word, code))
                     at[walker] = node
                     active[u64(n_active)] = walker
@@ -190,7 +192,7 @@ def _share_of(label: int, nodes: Words, links: Words, node: Any) -> float:
 
 @helper(_nrt=False)
 def _walk_beside_donors(
-    nodes: Words, links: Words, codes: Bytes, donors: Words, sets: Words, count: int, work: Any
+    nodes: Words, links: Words, codes: Codes, donors: Words, sets: Words, count: int, work: Any
 ) -> int:
     """Take rows to their leaves. Where a set first turns the donor the other way, leave a stray.
 
@@ -203,7 +205,7 @@ def _walk_beside_donors(
         for i in range(going):
             walker = active[i]
             word, first, row = nodes[at[walker]], links[at[walker]], rows[walker]
-            column = u64(word >> 11)
+            column = u64(word >> BITS + 3)
             own, lent = _turn(word, codes[column, row]), _turn(word, codes[column, donors[row]])
             at[walker] = first + own
             active[u64(n_active)] = walker
@@ -220,7 +222,7 @@ def _walk_beside_donors(
 
 @helper(_nrt=False)
 def _walk_strays(
-    nodes: Words, links: Words, codes: Bytes, donors: Words, sets: Words, count: int, work: Any
+    nodes: Words, links: Words, codes: Codes, donors: Words, sets: Words, count: int, work: Any
 ) -> None:
     """Take strays to their leaves, with the donor's values in the columns of their set."""
     walkers, (origins, at, active), stray_sets, strayed, _ = work
@@ -234,7 +236,7 @@ def _walk_strays(
         for i in range(going):
             stray = active[i]
             word, row = nodes[at[stray]], walkers.rows[origins[stray]]
-            column = u64(word >> 11)
+            column = u64(word >> BITS + 3)
             source = row + (sets[column] == stray_sets[stray]) * (np.intp(donors[row]) - row)
             node = u64(links[at[stray]] + _turn(word, codes[column, u64(source)]))
             at[stray] = node

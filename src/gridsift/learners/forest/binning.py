@@ -1,4 +1,4 @@
-"""Columns as bytes. Bins depend on ranks alone, so a change of units changes none."""
+"""Columns as small whole numbers. Bins depend on ranks alone, so a change of units changes none."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -6,24 +6,28 @@ from typing import Self
 
 import numpy as np
 
+from gridsift.common.errors import InputError
+from gridsift.learners.forest.workspace import HALFWAY
 from gridsift.model.columns import Floats, Ints
-from gridsift.model.forest import MISSING, Bins, unordered_values
+from gridsift.model.forest import MAX_COLUMNS, MISSING, Bins, unordered_values
 from gridsift.model.forest_walk import to_bins
 from gridsift.prepare.dataset import Dataset
 
 _N_CUTS = MISSING - 1
 # Bins narrow toward both ends of a column, where rare faults lie.
 _SHARES = (1 - np.cos(np.pi * np.arange(1, MISSING) / MISSING)) / 2
-# Just past the middle: a new value right between two others must not fall as rounding has it.
-_BETWEEN = 0.5 + 1e-6
 
 
 @dataclass(frozen=True)
 class Binned:
-    """A `Dataset` ready for a forest. ``cuts`` and ``n_values`` are those of `Forest`."""
+    """A `Dataset` ready for a forest.
+
+    ``cuts`` and ``n_values`` are those of `Forest`, and ``tops`` has each bin's greatest value.
+    """
 
     bins: Bins
     cuts: list[Floats]
+    tops: list[Floats]
     n_values: list[int]
     y: Ints
     row_weights: Floats
@@ -43,24 +47,29 @@ class Binned:
         firsts = np.append(0, np.diff(self.bins.firsts)[before].cumsum())
         slots = self.bins.slots[before] + (firsts[:-1] - self.bins.firsts[before])[:, None]
         bins = Bins(self.bins.codes[kept], unordered, firsts, slots.astype(np.uint32))
-        return replace(self, bins=bins, cuts=[self.cuts[j] for j in kept], n_values=n_values)
+        cuts, tops = [self.cuts[j] for j in kept], [self.tops[j] for j in kept]
+        return replace(self, bins=bins, cuts=cuts, tops=tops, n_values=n_values)
 
 
 def bin_columns(data: Dataset) -> Binned:
-    """Cut each numeric column into at most 255 bins, without a look at the classes."""
+    """Cut each numeric column into at most 8,191 bins, without a look at the classes."""
+    if len(data.columns) > MAX_COLUMNS:
+        raise InputError(f"A forest takes at most {MAX_COLUMNS:,} columns. Leave some out.")
     n_values = unordered_values(data.columns)
-    cuts = [
-        np.empty(0) if unordered else _cuts(cells)
+    divided = [
+        _divide(cells[:0] if unordered else cells)
         for cells, unordered in zip(data.X.T, n_values, strict=True)
     ]
+    cuts, tops = [cuts for cuts, _ in divided], [tops for _, tops in divided]
     bins = to_bins(data.X, cuts, n_values)
     y = np.array(data.y, dtype=np.intp)
-    return Binned(bins, cuts, n_values, y, data.row_weights, data.class_weights)
+    return Binned(bins, cuts, tops, n_values, y, data.row_weights, data.class_weights)
 
 
-def _cuts(cells: Floats) -> Floats:
-    values = np.sort(cells)
-    ends = np.flatnonzero(values[1:] > values[:-1])  # NaN sorts last, and is above nothing
+def _divide(cells: Floats) -> tuple[Floats, Floats]:
+    """A column's cuts, and the greatest value in each bin."""
+    values = np.sort(cells[~np.isnan(cells)])
+    ends = np.flatnonzero(values[1:] > values[:-1])
     if len(ends) > _N_CUTS:
         # A common value counts as one bin's worth of rows, or it would use up the others' cuts.
         counts = np.minimum(np.diff(ends, prepend=-1), len(ends) / MISSING + 1).cumsum()
@@ -68,5 +77,5 @@ def _cuts(cells: Floats) -> Floats:
         steps = np.arange(_N_CUTS)  # cuts that coincide move on to the next free places
         ends = ends[np.maximum.accumulate(places - steps).clip(max=len(ends) - _N_CUTS) + steps]
     below, above = values[ends], values[ends + 1]
-    cuts = below * (1 - _BETWEEN) + above * _BETWEEN
-    return np.where((below <= cuts) & (cuts < above), cuts, below)
+    cuts = below * (1 - HALFWAY) + above * HALFWAY
+    return np.where((below <= cuts) & (cuts < above), cuts, below), np.append(below, values[-1:])

@@ -9,8 +9,9 @@ import numpy as np
 
 from gridsift.common.parallel import run_tasks
 from gridsift.learners.forest.binning import Binned
-from gridsift.learners.forest.growth import Sample, Seeds, grow_trees
+from gridsift.learners.forest.growth import grow_trees
 from gridsift.learners.forest.importance import Importance, Losses, plan_trial
+from gridsift.learners.forest.workspace import Sample, Seeds
 from gridsift.model.columns import Floats, Ints
 from gridsift.model.forest import Bins, Forest, Trees
 from gridsift.model.forest_walk import Trial, count_votes
@@ -114,6 +115,8 @@ def _sample(binned: Binned, units: Ints | None, min_rows: int) -> Sample:
     extra = (binned.class_weights - lightest) * np.bincount(y, binned.row_weights, len(sizes))
     numbers = np.arange(len(y)) if units is None else np.unique(units, return_inverse=True)[1]
     return Sample(
+        tops=np.concatenate([[], *binned.tops]),
+        firsts=np.cumsum([0, *map(len, binned.tops)]),
         y=y.astype(np.uint32),
         weights=np.rint(weights * scale).clip(1).astype(np.intp),
         vote_weights=np.sqrt(binned.class_weights / heaviest).clip(1e-50, 1),
@@ -142,10 +145,10 @@ def _grow_batch(
 
 def _packed(binned: Binned, vote_weights: Floats, batches: list[Trees]) -> Forest:
     return Forest(
-        cuts=[cuts.tolist() for cuts in binned.cuts],
+        cuts=[cuts.astype("<f8").tobytes() for cuts in binned.cuts],
         n_values=binned.n_values,
         vote_weights=vote_weights.tolist(),
         sizes=[size for trees in batches for size in np.diff(trees.starts).tolist()],
         nodes=b"".join(trees.nodes.astype("<u4", copy=False).data for trees in batches),
-        orders=b"".join(trees.orders.tobytes() for trees in batches),
+        orders=b"".join(trees.orders.astype("<u2").tobytes() for trees in batches),
     )

@@ -1,73 +1,35 @@
 """Growing trees on bootstrap samples, by the Gini index, until no leaf can be split.
 
+A node divides the stretch of bins that its rows cover into a few even bands, and cuts between two
+of those. Splits are so found quickly, and grow finer with depth until they part single bins.
+
 Weights are whole numbers, so sums are exact and a class that has left a node weighs exactly 0.
 Indices are unsigned where it counts, which spares numba's test for negative ones.
 """
 
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from llvmlite import ir
 from numba import extending, types
 from numpy import uint64 as u64
-from numpy.typing import NDArray
 
 from gridsift.common.compiled import helper, kernel
-from gridsift.model.columns import Floats, Ints
-from gridsift.model.forest import LEAF, MISSING, MIX, SPLIT, WHOLE, Bins, Bytes, Trees, Words
+from gridsift.learners.forest.workspace import (
+    HALFWAY,
+    LANES,
+    UNKNOWN,
+    Sample,
+    Seeds,
+    Work,
+    make_room,
+)
+from gridsift.model.columns import Floats
+from gridsift.model.forest import BITS, LEAF, MISSING, MIX, SPLIT, WHOLE, Bins, Codes, Trees, Words
 from gridsift.model.forest_walk import Flags
 
-Seeds = NDArray[np.uint64]
-
 intrinsic: Callable[[Any], Any] = extending.intrinsic
-
-_DEPTH = 40  # the smaller child grows first, so that at most log2(rows) nodes wait
-
-
-class Sample(NamedTuple):
-    """The rows that trees are drawn from.
-
-    Attributes
-    ----------
-    y : (rows,) classes.
-    weights : (rows,) positive whole numbers, with the class weights in them.
-    vote_weights : (classes,) taken out of a mixed leaf's shares, since the forest puts them in.
-    tolerated : (classes,) a node that a class leads is a leaf if the others weigh no more.
-    units : (rows,) numbers below ``n_units``. The rows of a unit are drawn together.
-    min_rows : a node with fewer distinct rows is a leaf.
-    """
-
-    y: Words
-    weights: Ints
-    vote_weights: Floats
-    tolerated: Ints
-    units: Words
-    n_units: int
-    min_rows: int
-
-
-class _Work(NamedTuple):
-    """Room for growing one tree."""
-
-    state: Seeds  # (1,) of the random numbers
-    draws: Words  # (units,) how often each was drawn
-    weights: Ints  # (rows,) times their draws
-    rows: Words  # (2, rows) a node's rows are a stretch of one, its children's of the other
-    columns: Ints  # shuffled as they are tried
-    histogram: Ints  # (classes, bins) all 0 between uses
-    occupied: Bytes  # (bins,) likewise
-    bins: Bytes  # MISSING, then the occupied bins
-    running: Ints  # (bins + 1, classes) the present classes' weights up to each of those
-    present: Words  # the classes in the node
-    totals: Ints  # their weights
-    left: Ints  # their weights in the first child of the best split
-    waiting: Ints  # (depth, 4) a node, the side of ``rows``, and the stretch there
-    waiting_totals: Ints  # (depth, classes)
-    words: Words  # nodes in the order of their making
-    links: Words  # their first children
-    tally: Floats  # (slots, classes) in-bag rows
-    scores: Floats  # (slots + classes,)
 
 
 def grow_trees(
@@ -82,47 +44,27 @@ def grow_trees(
     gains : (trees, columns) the Gini impurity that each column's splits removed.
     """
     (n_columns, n_rows), n_trees = bins.codes.shape, len(seeds)
-    n_classes, n_slots = len(sample.vote_weights), bins.firsts[-1]
-    work = _Work(
-        state=np.empty(1, np.uint64),
-        draws=np.empty(sample.n_units, np.uint32),
-        weights=np.empty(n_rows, np.intp),
-        rows=np.empty((2, n_rows), np.uint32),
-        columns=np.empty(n_columns, np.intp),
-        histogram=np.zeros((n_classes, 264), np.intp),  # padded to spread over the cache
-        occupied=np.zeros(256, np.uint8),
-        bins=np.full(257, MISSING, np.uint8),
-        running=np.zeros((257, n_classes), np.intp),
-        present=np.empty(n_classes, np.uint32),
-        totals=np.empty(n_classes, np.intp),
-        left=np.empty(n_classes, np.intp),
-        waiting=np.empty((_DEPTH, 4), np.intp),
-        waiting_totals=np.empty((_DEPTH, n_classes), np.intp),
-        words=np.empty(2 * n_rows, np.uint32),
-        links=np.empty(2 * n_rows, np.uint32),
-        tally=np.empty((n_slots, n_classes)),
-        scores=np.empty(n_slots + n_classes),
-    )
+    work = make_room(bins, sample)
     nodes, starts = np.empty(2 * n_rows * n_trees, np.uint32), np.zeros(n_trees + 1, np.intp)
-    trees = Trees(nodes, starts, np.empty((n_trees, n_slots), np.uint8))
+    trees = Trees(nodes, starts, np.empty((n_trees, bins.firsts[-1]), np.uint16))
     out_of_bag, gains = np.empty((n_trees, n_rows), np.bool_), np.zeros((n_trees, n_columns))
     _grow_trees(bins, sample, n_tried, seeds, work, trees, out_of_bag, gains)
     return trees._replace(nodes=nodes[: starts[-1]].copy()), out_of_bag, gains
 
 
 @intrinsic
-def _take_flags(_: Any, flags: Any, start: Any) -> Any:
+def _take_flags(_: Any, flags: Any) -> Any:
     """Clear 64 bytes, and return a word with a bit for each that was set."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         vector = ir.VectorType(ir.IntType(8), 64)
         data = context.make_array(signature.args[0])(context, builder, arguments[0]).data
-        place = builder.bitcast(builder.gep(data, [arguments[1]]), vector.as_pointer())
+        place = builder.bitcast(data, vector.as_pointer())
         were_set = builder.icmp_unsigned("!=", builder.load(place, align=1), vector(None))
         builder.store(vector(None), place, align=1)
         return builder.bitcast(were_set, ir.IntType(64))
 
-    return types.uint64(flags, types.intp), generate
+    return types.uint64(flags), generate
 
 
 @intrinsic
@@ -143,7 +85,7 @@ def _below(state: Seeds, limit: int) -> Any:
 
 
 @helper(_nrt=False)
-def _draw(sample: Sample, work: _Work, out_of_bag: Flags) -> int:
+def _draw(sample: Sample, work: Work, out_of_bag: Flags) -> int:
     """Draw a bootstrap sample of units, and return its number of distinct rows."""
     for unit in range(sample.n_units):
         work.draws[unit] = 0
@@ -163,7 +105,7 @@ def _draw(sample: Sample, work: _Work, out_of_bag: Flags) -> int:
 
 
 @helper(_nrt=False)
-def _order_values(bins: Bins, k: int, y: Words, count: int, work: _Work, order: Bytes) -> None:
+def _order_values(bins: Bins, k: int, y: Words, count: int, work: Work, order: Codes) -> None:
     """Give bins to the values of an unordered column, from the in-bag rows alone.
 
     Values with like classes get near bins. But if a chi-square test finds no link to the classes,
@@ -207,7 +149,8 @@ def _order_values(bins: Bins, k: int, y: Words, count: int, work: _Work, order: 
         if scores[slot] < 0:
             order[slot] = MISSING
         elif linked:  # with some play, so that equal values can still be told apart
-            order[slot] = int(247 * (scores[slot] - low) / (high - low)) + _below(work.state, 8)
+            place = (scores[slot] - low) / (high - low)
+            order[slot] = int(place * (MISSING - 256)) + _below(work.state, 256)
         else:
             order[slot] = _below(work.state, MISSING)
     column = bins.unordered[k]
@@ -217,46 +160,62 @@ def _order_values(bins: Bins, k: int, y: Words, count: int, work: _Work, order: 
 
 
 @helper(_nrt=False, forceinline=True)
-def _fill_histogram(codes: Bytes, y: Words, rows: Words, work: _Work) -> int:
-    """Sum a node's weights by class and bin. List the occupied bins, and return their number."""
+def _fill_histogram(codes: Codes, y: Words, rows: Words, work: Work) -> tuple[int, Any, Any]:
+    """Sum a node's weights by class and band, and list the occupied bands.
+
+    Returns their number, and the ``low`` and ``scale`` in: band = (bin - low) * scale >> 16.
+    """
     for i in range(len(rows)):
-        row = rows[i]
-        code = codes[row]
-        work.histogram[y[row], code] += work.weights[row]
-        work.occupied[code] = 1
-    count = 0
-    for start in range(0, 256, 64):
-        flags = _take_flags(work.occupied, start)
-        while flags:
-            count += 1
-            work.bins[u64(count)] = start + _lowest_bit(flags)
-            flags &= flags - u64(1)
-    return count
+        work.cells[i] = codes[rows[i]]
+    for i in range(LANES):
+        work.cells[u64(len(rows) + i)] = MISSING
+    padded = len(rows) + LANES - 1 & -LANES
+    low, end = np.uint16(MISSING), np.uint16(0)
+    for i in range(padded):
+        after = np.uint16(work.cells[i] + 1 & MISSING)
+        low = work.cells[i] if work.cells[i] < low else low
+        end = after if after > end else end
+    span = np.intp(end) - np.intp(low)
+    scale = (UNKNOWN << 16) // (span if span > UNKNOWN else UNKNOWN)
+    for i in range(padded):
+        code = work.cells[i]
+        band = np.uint16(np.uint32(np.uint16(code - low) * scale) >> 16)
+        work.cells[i] = UNKNOWN if code == MISSING else band
+    for i in range(len(rows)):
+        row, band = rows[i], work.cells[i]
+        work.histogram[y[row], band] += work.weights[row]
+        work.occupied[band] = 1
+    count, flags = 0, _take_flags(work.occupied)
+    while flags:
+        count += 1
+        work.bands[u64(count)] = _lowest_bit(flags)
+        flags &= flags - u64(1)
+    return count, np.intp(low), scale
 
 
 @helper(_nrt=False, forceinline=True)
 def _best_cut(
-    work: _Work, first: int, count: int, n_present: int, total: float, keep: int
+    work: Work, first: int, count: int, n_present: int, total: float, keep: int
 ) -> tuple[float, int]:
-    """Find the best cut among the listed bins, and clear the histogram unless told to keep it.
+    """Find the best cut among the listed bands, and clear the histogram unless told to keep it.
 
     Returns its purity, the sum over both children of squared class weights over the child's weight,
-    and the number of bins before it.
+    and the number of bands before it.
     """
     best, place = 0.0, 0
     for i in range(count):
-        code = work.bins[u64(first + i)]
+        band = work.bands[u64(first + i)]
         size = left_squares = right_squares = 0.0
         for k in range(n_present):
-            weight = work.histogram[work.present[k], code]
-            work.histogram[work.present[k], code] = weight * keep
+            weight = work.histogram[work.present[k], band]
+            work.histogram[work.present[k], band] = weight * keep
             weight += work.running[i, k]
             work.running[u64(i + 1), k] = weight
             left, right = float(weight), float(work.totals[k] - weight)
             size += left
             left_squares += left * left
             right_squares += right * right
-        # After the last bin this is 0 / 0, which is greater than nothing.
+        # After the last band this is 0 / 0, which is greater than nothing.
         purity = (left_squares * (total - size) + right_squares * size) / (size * (total - size))
         place = i + 1 if purity > best else place
         best = purity if purity > best else best
@@ -265,7 +224,7 @@ def _best_cut(
 
 @helper(_nrt=False, forceinline=True)
 def _best_split(
-    codes: Bytes, y: Words, rows: Words, n_present: int, n_tried: int, work: _Work
+    codes: Codes, y: Words, rows: Words, n_present: int, n_tried: int, work: Work
 ) -> tuple[int, float]:
     """Return the content of a node's best split, or -1 if there is none, and its gain."""
     total = squares = 0.0
@@ -279,8 +238,8 @@ def _best_split(
         pick = tried + _below(work.state, len(columns) - tried)
         column = columns[pick]
         columns[pick], columns[tried] = columns[tried], column
-        count = _fill_histogram(codes[column], y, rows, work)
-        lacking = work.bins[count] == MISSING
+        count, low, scale = _fill_histogram(codes[column], y, rows, work)
+        lacking = work.bands[count] == UNKNOWN
         for shift in range(int(lacking), -1, -1):  # missing values first, then last
             purity, place = _best_cut(work, 1 - shift, count, n_present, total, shift)
             if purity > best:
@@ -288,32 +247,57 @@ def _best_split(
                 for k in range(n_present):
                     work.left[k] = work.running[place, k]
                     size += work.left[k]
-                below = (work.bins[place - shift] + shift) & 255
-                above = work.bins[place - shift + 1] + shift
-                limit = (below + above - 1) // 2
-                if lacking and (below == 0 if shift else above == MISSING):
-                    limit = 0 if shift else MISSING - 1  # this test asks only whether it is known
-                follows = int(not lacking and 2 * size > total)  # missing values join the most
-                split = column << 9 | (shift + follows) << 8 | limit + follows
+                below, above = work.bands[place - shift], work.bands[place - shift + 1]
+                # Missing values that the node has not met will join the greater child.
+                first = shift if lacking else int(2 * size > total)
+                limit = low + first + (((below + above + 1) << 15) - 1) // scale
+                if below == UNKNOWN or above == UNKNOWN:  # it asks only whether a value is known
+                    limit = 0 if shift else MISSING - 1
+                split = (column << 1 | first) << BITS | limit
     return split, best - squares / total
 
 
 @helper(_nrt=False, forceinline=True)
-def _partition(codes: Bytes, split: int, rows: Words, into: Words) -> int:
-    """Put the first child's rows at the front and the second's at the back; count the first."""
-    shift, limit = split >> 8 & 1, split & 255
-    front, back = 0, len(rows) - 1
+def _partition(codes: Codes, split: int, rows: Words, into: Words) -> tuple[int, int, int]:
+    """Put the first child's rows at the front and the second's at the back.
+
+    Returns the first's number of rows, and the shifted bins on both sides of the gap between them.
+    """
+    shift, limit = split >> BITS & 1, split & MISSING
+    front, back, nearest, farthest = 0, len(rows) - 1, MISSING, 0
     for i in range(len(rows)):
         row = rows[i]
-        second = (codes[row] + shift) & 255 > limit
+        code = codes[row] + shift & MISSING
         into[u64(front)] = into[u64(back)] = row
-        front += 1 - second
-        back -= second
-    return front
+        front += code <= limit
+        back -= code > limit
+        past: Any = (
+            code - limit - 1 & MISSING
+        )  # counting on from the limit, round to the limit again
+        nearest = past if past < nearest else nearest
+        farthest = past if past > farthest else farthest
+    return front, farthest + limit + 1 & MISSING, nearest + limit + 1
 
 
 @helper(_nrt=False, forceinline=True)
-def _make_leaf(node: int, n_nodes: int, n_present: int, vote_weights: Floats, work: _Work) -> int:
+def _centered(split: int, below: int, above: int, sample: Sample) -> int:
+    """Move a split's limit halfway between the values on both sides, for rows that fall between."""
+    column, shift = split >> BITS + 1, split >> BITS & 1
+    tops = sample.tops[sample.firsts[column] : sample.firsts[column + 1]]
+    below, above = below - shift, above - shift
+    if below < 0 or above >= len(tops):  # a side has only missing values, or the column no order
+        return split
+    halfway = tops[below] * (1 - HALFWAY) + tops[above] * HALFWAY
+    length = above - below
+    while length > 1:
+        half = length >> 1
+        below += half & -np.intp(tops[u64(below + half)] <= halfway)
+        length -= half
+    return split & ~MISSING | below + shift
+
+
+@helper(_nrt=False, forceinline=True)
+def _make_leaf(node: int, n_nodes: int, n_present: int, vote_weights: Floats, work: Work) -> int:
     """Write a leaf, or a chain of mixes. Return the new number of nodes."""
     for k in range(n_present - 1):
         rest = 0.0
@@ -329,7 +313,7 @@ def _make_leaf(node: int, n_nodes: int, n_present: int, vote_weights: Floats, wo
 
 @helper(_nrt=False)
 def _grow_tree(
-    codes: Bytes, sample: Sample, count: int, n_tried: int, work: _Work, gains: Floats
+    codes: Codes, sample: Sample, count: int, n_tried: int, work: Work, gains: Floats
 ) -> None:
     waiting, waiting_totals = work.waiting, work.waiting_totals
     waiting[0, 0], waiting[0, 1], waiting[0, 2], waiting[0, 3] = 0, 0, 0, count
@@ -354,9 +338,11 @@ def _grow_tree(
             top -= 1
             continue
 
-        gains[split >> 9] += gain
-        work.words[node], work.links[node] = split << 2 | SPLIT, n_nodes
-        middle = start + _partition(codes[split >> 9], split, rows, work.rows[1 - side][start:end])
+        gains[split >> BITS + 1] += gain
+        into = work.rows[1 - side][start:end]
+        size, below, above = _partition(codes[split >> BITS + 1], split, rows, into)
+        work.words[node] = _centered(split, below, above, sample) << 2 | SPLIT
+        work.links[node], middle = n_nodes, start + size
         first = top + (middle - start < end - middle)
         second = 2 * top + 1 - first
         waiting[first, 0], waiting[first, 2], waiting[first, 3] = n_nodes, start, middle
@@ -371,7 +357,7 @@ def _grow_tree(
 
 
 @helper(_nrt=False)
-def _write_breadth_first(work: _Work, nodes: Words) -> int:
+def _write_breadth_first(work: Work, nodes: Words) -> int:
     """``nodes`` is its own queue: it holds a node's number until its turn, and then its word."""
     nodes[0], done, count = 0, 0, 1
     while done < count:
@@ -390,7 +376,7 @@ def _grow_trees(
     sample: Sample,
     n_tried: int,
     seeds: Seeds,
-    work: _Work,
+    work: Work,
     trees: Trees,
     out_of_bag: Flags,
     gains: Floats,
