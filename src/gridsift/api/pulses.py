@@ -1,0 +1,116 @@
+"""The pulses of recordings as users call for them: a table, its clusters and its report."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import msgspec
+import pandas as pd
+
+from gridsift.common.messages import Finding, Language
+from gridsift.common.parallel import Progress
+from gridsift.discharge.batch import Batch, extract_all
+from gridsift.discharge.clusters import cluster
+from gridsift.discharge.sources import Source, sources_of
+from gridsift.discharge.training import mixed_rates, recording_units
+from gridsift.files.csv_output import write_csv
+from gridsift.files.output import new_folder
+from gridsift.report.html import in_notebook
+from gridsift.report.pulses import page
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+
+@dataclass(frozen=True, repr=False)
+class PulseSurvey:
+    """The pulses of some recordings. In a notebook it shows its report.
+
+    Attributes
+    ----------
+    sources : list of Source
+        Each cluster of the T-W map, with its phase-resolved pattern.
+    """
+
+    batch: Batch
+    sources: list[Source]
+    inputs: tuple[Path, ...]
+    lang: Language = "en"
+    command: str | None = None
+
+    @property
+    def table(self) -> pd.DataFrame:
+        """What ``pulses.csv`` holds: a row for each pulse."""
+        return self.batch.table
+
+    @property
+    def findings(self) -> list[Finding]:
+        return self.batch.findings
+
+    def summary(self) -> str:
+        """Return the few lines that the command prints."""
+        return page.summarize(self.batch, self.sources, self.lang)
+
+    def figures(self) -> dict[str, Figure]:
+        """Return the report's charts as matplotlib figures, by name."""
+        return page.pulse_figures(self.batch, self.sources, self.lang)
+
+    def save(self, out: str | PathLike[str] | None = None, *, overwrite: bool = False) -> Path:
+        """Write ``pulses.csv``, ``settings.json``, the report and its figures.
+
+        The folder appears whole or not at all, and is returned. By default it takes a fresh name;
+        one that is not empty is refused without ``overwrite``.
+        """
+        path = None if out is None else Path(out)
+        read = [outcome.entry.path for outcome in self.batch.outcomes]
+        with new_folder(path, "gridsift-pulses", overwrite=overwrite, inputs=read) as folder:
+            html, figures = self._render()
+            (folder.staging / "figures").mkdir()
+            for name, svg in figures.items():
+                (folder.staging / "figures" / f"{name}.svg").write_text(svg, encoding="utf-8")
+            (folder.staging / "report.html").write_text(html, encoding="utf-8")
+            settings = msgspec.json.format(msgspec.json.encode(self.batch.extraction))
+            (folder.staging / "settings.json").write_bytes(settings)
+            flags = self.table.select_dtypes(bool).columns
+            write_csv(self.table.astype(dict.fromkeys(flags, int)), folder.staging / "pulses.csv")
+        return folder.path
+
+    def __repr__(self) -> str:
+        return self.summary()
+
+    def _repr_html_(self) -> str:
+        return in_notebook(self._render()[0])
+
+    def _render(self) -> tuple[str, dict[str, str]]:
+        title = ", ".join(map(str, self.inputs[:3])) + ", …" * (len(self.inputs) > 3)
+        return page.render_pulses(self.batch, self.sources, title, self.command, self.lang)
+
+
+def survey_pulses(
+    paths: str | PathLike[str] | Sequence[str | PathLike[str]],
+    *,
+    lang: Language = "en",
+    n_jobs: int | None = -1,
+    progress: Progress | None = None,
+    **options: Any,
+) -> PulseSurvey:
+    """Extract the pulses of recordings, separate their sources, and draw their patterns.
+
+    Parameters
+    ----------
+    paths : path or sequence of paths
+        Recordings, or folders of them. A folder's sub-folders name their recordings' class.
+    **options
+        Those of `read_recording` and `extract_pulses`.
+    """
+    inputs = tuple(map(Path, [paths] if isinstance(paths, str | PathLike) else paths))
+    batch = extract_all(inputs, options, n_jobs, progress, previews=True)
+    table = batch.table
+    numbers = cluster(table["T"].to_numpy(), table["W"].to_numpy())
+    table.insert(table.columns.get_loc("phase_reference"), "cluster", numbers)
+    batch.findings.extend(recording_units(table)[1] + mixed_rates(batch.extraction))
+    return PulseSurvey(batch, sources_of(batch), inputs, lang)

@@ -1,0 +1,98 @@
+"""Phase-resolved patterns (PRPD), and the statistics by which engineers compare them."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from gridsift.discharge.recording import Floats
+
+BINS = 72
+_SMOOTHING = np.array([1, 2, 3, 2, 1]) / 9
+
+
+@dataclass(frozen=True)
+class Shape:
+    """One distribution over half a cycle. Its ``kurtosis`` is 0 for a Gaussian.
+
+    ``mean`` and ``sd`` are in degrees. ``peaks`` are counted after smoothing over five bins.
+    """
+
+    mean: float
+    sd: float
+    skewness: float
+    kurtosis: float
+    peaks: int
+
+
+@dataclass(frozen=True)
+class Pattern:
+    """The pulses of one source over the cycle. What an empty half leaves undefined is NaN.
+
+    Attributes
+    ----------
+    distributions : dict of arrays of shape (bins,)
+        ``Hn``, the count; ``Hqn``, the mean magnitude; and ``Hqmax``, the largest.
+    shapes : dict of (Shape, Shape)
+        Each distribution's positive and negative half.
+    asymmetry : float
+        Q: the negative half's mean magnitude over the positive half's.
+    phase_asymmetry : float
+        The same ratio for the first phase, each from its own zero crossing.
+    correlation, modified_correlation : float
+        cc, between the halves of ``Hqn``; and mcc, which is Q times cc.
+    """
+
+    distributions: dict[str, Floats]
+    shapes: dict[str, tuple[Shape, Shape]]
+    asymmetry: float
+    phase_asymmetry: float
+    correlation: float
+    modified_correlation: float
+
+
+def phase_pattern(degrees: Floats, magnitudes: Floats, bins: int = BINS) -> Pattern:
+    """Summarize pulses by their phase in [0, 360) and their magnitude. ``bins`` is even."""
+    place = np.minimum(degrees * (bins / 360), bins - 1).astype(np.intp)
+    counts = np.bincount(place, minlength=bins).astype(np.float64)
+    largest = np.zeros(bins)
+    np.maximum.at(largest, place, magnitudes)
+    means = np.bincount(place, magnitudes, bins) / np.maximum(counts, 1)
+    distributions = {"Hn": counts, "Hqn": means, "Hqmax": largest}
+    centers, half = (np.arange(bins) + 0.5) * 360 / bins, bins // 2
+    shapes = {
+        name: (_shape(centers[:half], values[:half]), _shape(centers[half:], values[half:]))
+        for name, values in distributions.items()
+    }
+    plus, minus = degrees < 180, degrees >= 180
+    if not (plus.any() and minus.any()):
+        return Pattern(distributions, shapes, np.nan, np.nan, np.nan, np.nan)
+    with np.errstate(all="ignore"):
+        asymmetry = float(magnitudes[minus].mean() / magnitudes[plus].mean())
+        inception = float((degrees[minus].min() - 180) / (degrees[plus].min() or np.nan))
+        correlation = float(np.corrcoef(means[:half], means[half:])[0, 1])
+    return Pattern(
+        distributions, shapes, asymmetry, inception, correlation, asymmetry * correlation
+    )
+
+
+def weibull(magnitudes: Floats) -> tuple[float, float]:
+    """The scale and the shape of the line on Weibull paper."""
+    logs = np.log(np.sort(magnitudes))
+    if len(logs) < 5 or logs[0] == logs[-1]:
+        return np.nan, np.nan
+    median_ranks = (np.arange(len(logs)) + 0.7) / (len(logs) + 0.4)
+    slope, intercept = np.polyfit(np.log(-np.log1p(-median_ranks)), logs, 1)
+    return float(np.exp(intercept)), float(1 / slope)
+
+
+def _shape(centers: Floats, values: Floats) -> Shape:
+    if not values.any():
+        return Shape(np.nan, np.nan, np.nan, np.nan, 0)
+    weights = values / values.sum()
+    mean = float(centers @ weights)
+    slopes = np.sign(np.diff(np.convolve(weights, _SMOOTHING).round(12), prepend=0, append=0))
+    peaks = int(np.count_nonzero(np.diff(slopes[slopes != 0]) < 0))
+    if np.count_nonzero(values) == 1:
+        return Shape(mean, 0.0, np.nan, np.nan, peaks)
+    variance, third, fourth = (float((centers - mean) ** k @ weights) for k in (2, 3, 4))
+    return Shape(mean, variance**0.5, third / variance**1.5, fourth / variance**2 - 3, peaks)

@@ -1,0 +1,146 @@
+"""The pulse report's charts. Cluster number n has the colour of class n - 1."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.axis import Axis
+from matplotlib.figure import Figure
+from matplotlib.ticker import FuncFormatter, LogLocator, NullLocator
+
+from gridsift.common.messages import Language, Text
+from gridsift.discharge.batch import Outcome
+from gridsift.discharge.recording import Floats
+from gridsift.discharge.sources import Source
+from gridsift.report.charts import class_legend, drawing, figure_of, new_chart
+from gridsift.report.colors import INK, MUTED, class_color, class_marker
+from gridsift.report.pulses.quantities import prefixed
+
+_MOST_POINTS = 20_000
+_MOST_AS_SHAPES = 300  # more points become one picture, so that a report does not grow with them
+_SCATTERED = "#9aa5b1"
+
+
+@drawing()
+def trace_chart(outcome: Outcome, pulses: pd.DataFrame, lang: Language) -> Figure:
+    assert outcome.preview
+    outline = outcome.preview.trace
+    if outcome.segments > 1:
+        title = Text("Segment", "段号").say(lang)
+        per_sample = 1 / outcome.length
+    else:
+        seconds, unit = prefixed(outcome.length / outcome.rate, "s")
+        title = Text(f"Time, {unit}", f"时间（{unit}）").say(lang)
+        per_sample = 1 / outcome.rate / seconds
+    middle = float(np.median(outline.low + outline.high)) / 2
+    volts, y_title = _volts(max(-outline.low.min(), outline.high.max()), lang)
+    axes = new_chart(title, y_title, width=680, height=150)
+    _band(axes, outline.starts * per_sample, outline.low / volts, outline.high / volts, MUTED)
+    for side in (-1, 1):
+        axes.axhline((middle + side * outcome.level) / volts, color=INK, lw=0.7, ls="--")
+    x = (pulses["segment"] * outcome.length + pulses["pd_location"]) * per_sample
+    _points(axes, x, (middle + pulses["polarity"] * pulses["peak_voltage"]) / volts, pulses)
+    axes.set_xlim(0, outcome.segments * outcome.length * per_sample)
+    return figure_of(axes)
+
+
+@drawing()
+def map_chart(pulses: pd.DataFrame, sources: Sequence[Source], lang: Language) -> Figure:
+    pulses = pulses[(pulses["T"] > 0) & (pulses["W"] > 0)]
+    seconds, t_unit = prefixed(pulses["T"].median() * 3, "s")
+    hertz, w_unit = prefixed(pulses["W"].median() * 3, "Hz")
+    x_title = Text(f"T, equivalent duration, {t_unit}", f"T，等效时长（{t_unit}）").say(lang)
+    y_title = Text(f"W, equivalent bandwidth, {w_unit}", f"W，等效带宽（{w_unit}）").say(lang)
+    axes = new_chart(x_title, y_title, width=520, height=280)
+    x, y = pulses["T"] / seconds, pulses["W"] / hertz
+    axes.set(xscale="log", yscale="log")
+    axes.set(xlim=(x.min() / 1.3, x.max() * 1.3), ylim=(y.min() / 1.3, y.max() * 1.3))
+    for axis in (axes.xaxis, axes.yaxis):
+        _plain_ticks(axis)
+    _points(axes, x, y, pulses)
+    class_legend(axes, [cluster_name(source.number).say(lang) for source in sources])
+    return figure_of(axes)
+
+
+@drawing()
+def pattern_chart(source: Source, lang: Language) -> Figure:
+    pulses = source.phased
+    relative = pulses["phase_reference"].iat[0] == "relative"
+    title = (
+        Text("Relative phase, °", "相对相位（°）") if relative else Text("Phase, °", "相位（°）")
+    )
+    volts, y_title = _volts(top := pulses["peak_voltage"].max(), lang)
+    axes = new_chart(title.say(lang), y_title)
+    if not relative:
+        degrees = np.linspace(0, 360, 73)
+        axes.plot(degrees, top / volts * np.sin(np.radians(degrees)), color=_SCATTERED, lw=1)
+    signed = pulses["polarity"] * pulses["peak_voltage"] / volts
+    _points(axes, pulses["phase_angle"], signed, pulses)
+    axes.set(xlim=(0, 360), xticks=range(0, 361, 90), ylim=(-1.1 * top / volts, 1.1 * top / volts))
+    return figure_of(axes)
+
+
+@drawing()
+def magnitude_chart(source: Source, counts: Floats, edges: Floats, lang: Language) -> Figure:
+    volts, unit = prefixed(edges[-1], "V")
+    x_title = Text(f"Peak, {unit}", f"峰值（{unit}）").say(lang)
+    axes = new_chart(x_title, Text("Pulses", "脉冲数").say(lang))
+    axes.stairs(counts, edges / volts, fill=True, color=class_color(source.number - 1))
+    axes.locator_params(axis="y", integer=True)
+    return figure_of(axes)
+
+
+@drawing()
+def waveform_chart(source: Source, lang: Language) -> Figure:
+    outline = source.waveform
+    assert outline
+    seconds, unit = prefixed(outline.starts[-1] / source.rate, "s")
+    volts, y_title = _volts(max(-outline.low.min(), outline.high.max()), lang)
+    axes = new_chart(Text(f"Time, {unit}", f"时间（{unit}）").say(lang), y_title)
+    times = outline.starts / source.rate / seconds
+    _band(
+        axes, times, outline.low / volts, outline.high / volts, class_color(source.number - 1), 1.3
+    )
+    return figure_of(axes)
+
+
+def cluster_name(number: int) -> Text:
+    return Text(f"Cluster {number}", f"第 {number} 簇")
+
+
+def _volts(size: float, lang: Language) -> tuple[float, str]:
+    factor, unit = prefixed(size, "V")
+    return factor, Text(f"Signal, {unit}", f"信号（{unit}）").say(lang)
+
+
+def _band(axes: Axes, x: Floats, low: Floats, high: Floats, color: str, width: float = 0.5) -> None:
+    axes.fill_between(x, low, high, color=color, linewidth=width, joinstyle="round")
+
+
+def _points(axes: Axes, x: pd.Series, y: pd.Series, pulses: pd.DataFrame) -> None:
+    many = len(pulses) > _MOST_AS_SHAPES
+    points = pd.DataFrame({"x": x, "y": y, "cluster": pulses["cluster"]})
+    if len(points) > _MOST_POINTS:
+        points = points.sample(_MOST_POINTS, random_state=0)
+    for number, part in points.groupby("cluster"):
+        axes.plot(
+            part["x"],
+            part["y"],
+            linestyle="none",
+            marker=class_marker(number - 1) if number else "o",
+            markersize=2.4 if many else 3.8,
+            markeredgewidth=0,
+            color=class_color(number - 1) if number else _SCATTERED,
+            alpha=0.7 if many else 0.9,
+            rasterized=many,
+            zorder=3,
+        )
+
+
+def _plain_ticks(axis: Axis) -> None:
+    low, high = axis.get_view_interval()
+    steps = (1,) if high > 1000 * low else (1, 2, 5) if high > 5 * low else (1, 1.5, 2, 3, 4, 5, 7)
+    axis.set_major_locator(LogLocator(subs=steps, numticks=12))
+    axis.set_minor_locator(NullLocator())
+    axis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}"))
