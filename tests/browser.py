@@ -13,15 +13,16 @@ _LAYOUT_FAULTS = """() => {
   for (const svg of document.querySelectorAll(".chart svg")) {
     const frame = svg.getBoundingClientRect();
     const labels = [...svg.querySelectorAll("text")]
-      .map(t => [t.textContent, t.getBoundingClientRect()]);
-    labels.forEach(([text, a], i) => {
+      .map(t => [t.textContent, t.getBoundingClientRect(), t.outerHTML.includes("rotate(-45")]);
+    labels.forEach(([text, a, slanted], i) => {
       const beyond = [frame.left - a.left, a.right - frame.right,
                       frame.top - a.top, a.bottom - frame.bottom];
       if (Math.max(...beyond) > 1) faults.push(`cut off: ${text}`);
-      for (const [other, b] of labels.slice(0, i)) {
+      for (const [other, b, alike] of labels.slice(0, i)) {
         const across = Math.min(a.right, b.right) - Math.max(a.left, b.left);
         const down = Math.min(a.bottom, b.bottom) - Math.max(a.top, b.top);
-        if (across > 2 && down > 2) faults.push(`overlap: ${text} | ${other}`);
+        const parallel = slanted && alike;  // their boxes overlap, and their letters do not
+        if (across > 2 && down > 2 && !parallel) faults.push(`overlap: ${text} | ${other}`);
       }
     });
   }

@@ -31,7 +31,7 @@ FONT_SIZE = 9.5
 LINE = 13.0
 """The height of a line of labels."""
 
-_LEFT, _BOTTOM, _RIGHT, _TOP = 56.0, 38.0, 16.0, 16.0
+_LEFT, _BOTTOM, _RIGHT, _TOP = 56.0, 38.0, 16.0, 18.0
 _CHINESE_FONTS = (
     "Microsoft YaHei",
     "PingFang SC",

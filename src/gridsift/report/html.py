@@ -1,5 +1,6 @@
 """Filling the reports' templates, in either language and with escaping on."""
 
+import re
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -18,7 +19,8 @@ _TEMPLATES = Path(__file__).parent / "templates"
 
 def render(template: str, lang: Language, /, **values: Any) -> str:
     """Fill a template of ``templates/``. A `Text` among the values is said in ``lang``."""
-    return _environment(lang).get_template(template).render(values)
+    page = _environment(lang).get_template(template).render(values)
+    return page.replace("。\n", "。")  # between Chinese sentences, a line break would show as a gap
 
 
 def in_notebook(page: str) -> str:
@@ -57,6 +59,7 @@ def _environment(lang: Language) -> jinja2.Environment:
     )
     environment.filters.update(
         say=say,
+        options=lambda text: _with_options(say(text)),
         shade=shade,
         percent=words.percent,
         number=words.number,
@@ -65,6 +68,11 @@ def _environment(lang: Language) -> jinja2.Environment:
         whole=lambda n: f"{round(n):,}",
     )
     return environment
+
+
+def _with_options(text: str) -> Markup:
+    """Set options such as --balance as code, so that no line breaks between their hyphens."""
+    return Markup(re.sub(r"(?<=[ (（])--[a-z][a-z-]+", r"<code>\g<0></code>", str(escape(text))))
 
 
 def _asset(name: str) -> Markup:

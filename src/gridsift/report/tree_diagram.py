@@ -15,7 +15,7 @@ from gridsift.report.words import ReaderWording
 MAX_NODES = 6000
 """A larger tree loses its smallest branches, so that the page stays small."""
 
-_OPEN_ENDS, _OPEN_DEPTH = 12, 4
+_OPEN_ENDS, _OPEN_DEPTH = 10, 4
 
 
 def tree_diagram(

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+import numpy as np
 from rich.cells import cell_len
 
 from gridsift.common.messages import Language, Text
@@ -105,6 +106,23 @@ class ReaderWording(Wording):
 
     def between(self, subject: str, low: str, high: str) -> str:
         return f"{low} < {subject} ≤ {high}"
+
+    def weighted_sum(self, columns: Sequence[int], weights: Sequence[float]) -> str:
+        text = ""
+        for j, weight in zip(columns, weights, strict=True):
+            term = self.term(j)
+            if abs(weight) != 1:
+                operand = term if j < len(self.columns) else f"({term})"
+                term = f"{self.number(abs(weight))}×{operand}"
+            text += f" {'−' if weight < 0 else '+'} {term}" if text else "−" * (weight < 0) + term
+        return text
+
+    def number(self, number: float) -> str:
+        """Every digit, with a minus sign at which no line breaks."""
+        text = super().number(number)
+        if "e" in text or text.endswith("000000"):
+            text = np.format_float_scientific(number, trim="-", exp_digits=1).replace("+", "")
+        return text.replace("-", "−")
 
     def one_of(self, j: int, codes: Sequence[int]) -> str:
         return f"{self.column(j)} = {self.any_of(self.values(j, codes))}"

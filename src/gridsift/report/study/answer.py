@@ -23,6 +23,7 @@ MODEL_NAMES = {
     "forest_all_columns": Text("Random forest, all columns", "随机森林（全部列）"),
     "majority": Text("Guessing the commonest class", "总猜最多的类别"),
 }
+_NO_MEASUREMENT = ("group", "bookkeeping", "ignored")
 _WORTH_SAYING = 0.02  # a gap in accuracy
 _WEAK_CLASS = 0.1  # a recall this far below the accuracy
 
@@ -31,6 +32,7 @@ _WEAK_CLASS = 0.1  # a recall this far below the accuracy
 class ClassScore:
     """How a class fared on test rows. A share of no rows is None."""
 
+    number: int
     name: str
     rows: int
     recall: float | None
@@ -47,6 +49,11 @@ class Answer:
     @property
     def score(self) -> Score:
         return self.result.scores[self.result.model]
+
+    @property
+    def n_offered(self) -> int:
+        """The columns that might have mattered."""
+        return sum(column.left_out not in _NO_MEASUREMENT for column in self.result.columns)
 
     @property
     def n_usable(self) -> int:
@@ -76,19 +83,24 @@ class Answer:
 
     @property
     def headline(self) -> Text:
-        target, k, n = self.result.target, len(self.result.selected), len(self.result.columns)
+        target, k, n = self.result.target, len(self.result.selected), self.n_offered
+        if not k:
+            return Text(
+                f"No column predicts “{target}” better than guessing",
+                f"没有哪一列对“{target}”的判别优于猜测",
+            )
         if not self.beats_guessing:
             return Text(
-                f"Nothing here predicts {target} clearly better than guessing",
-                f"这些数据对“{target}”的判别并不明显优于猜测",
+                f"The model does not predict “{target}” clearly better than guessing",
+                f"模型对“{target}”的判别并不明显优于猜测",
             )
         accuracy = percent(self.score.accuracy)
         if k == n:
-            some = Text("One column" if n == 1 else f"The {n} columns", f"用全部 {n} 列")
+            some = Text("One column" if n == 1 else f"All {n} columns together", f"用全部 {n} 列")
         else:
             some = Text(f"{k} of {n:,} columns", f"用 {n:,} 列中的 {k} 列")
         return Text(
-            f"{some.en} predict{'s' * (k == 1)} {target} with {accuracy} accuracy",
+            f"{some.en} predict{'s' * (k == 1)} “{target}” with {accuracy} accuracy",
             f"{some.zh}判别“{target}”，准确率 {accuracy}",
         )
 
@@ -135,7 +147,7 @@ class Answer:
             f"作为对照，总猜最多的类别为 {guess}"
         )
         if self.n_usable:
-            en += f", and a random forest on all usable columns {forest}"
+            en += f", and a random forest on all usable columns gets {forest}"
             zh += f"，使用全部可用列的随机森林为 {forest}"
         return Text(f"{en}.", f"{zh}。")
 
@@ -159,16 +171,17 @@ class Answer:
     @property
     def qualifications(self) -> list[Text]:
         """What the one accuracy would hide."""
-        if not self.beats_guessing:
+        if not self.result.selected:
             return []
-        said = self._verdicts(), self._balance(), self._weakest_class(), self._better_model()
-        return [text for text in said if text]
+        said = self._verdicts(), self._balance(), self._weakest_class(), self._unstable()
+        return [text for text in (*said, self._better_model()) if text]
 
     @property
     def classes(self) -> list[ClassScore]:
         table = np.array(self.result.confusion)
         return [
             ClassScore(
+                number=k,
                 name=name,
                 rows=int(table[k].sum()),
                 recall=table[k, k] / table[k].sum() if table[k].any() else None,
@@ -177,18 +190,22 @@ class Answer:
             for k, name in enumerate(self.result.classes)
         ]
 
+    @property
+    def weakest_first(self) -> list[ClassScore]:
+        return sorted(self.classes, key=lambda c: (c.recall is None, c.recall, -c.rows))
+
     def _verdicts(self) -> Text | None:
         if self.score.verdict_accuracy is None:
             return None
         group, right = self.result.group, percent(self.score.verdict_accuracy)
         return Text(
-            f"With one verdict for each {group}, from all of its rows, {right} of verdicts are right.",
+            f"With one verdict for each {group}, from all of its rows, {right} are right.",
             f"若综合每个“{group}”的所有行给出一个结论，结论的正确率为 {right}。",
         )
 
     def _balance(self) -> Text | None:
         guess = self.result.scores["majority"]
-        if self.score.interval[0] > guess.accuracy:
+        if self.score.interval[0] > guess.accuracy or not self.beats_guessing:
             return None
         ours, theirs = percent(self.score.balanced_accuracy), percent(guess.balanced_accuracy)
         return Text(
@@ -198,8 +215,7 @@ class Answer:
         )
 
     def _weakest_class(self) -> Text | None:
-        tested = (scored for scored in self.classes if scored.recall is not None)
-        weakest = min(tested, key=lambda scored: (scored.recall, -scored.rows))
+        weakest = self.weakest_first[0]
         found = weakest.recall or 0.0
         if found > self.score.accuracy - _WEAK_CLASS:
             return None
@@ -209,6 +225,16 @@ class Answer:
             f"{count(weakest.rows, 'row')} ({percent(found)}).",
             f"最难判别的类别是“{weakest.name}”：{weakest.rows:,} 行中判对 {right:,} 行"
             f"（{percent(found)}）。",
+        )
+
+    def _unstable(self) -> Text | None:
+        shaky = [c.name for c in self.result.candidates if c.selected and c.group_stability < 0.5]
+        if not shaky or self.result.validation.folds < 2:
+            return None
+        names = series(shaky, 4)
+        return Text(
+            f"Most folds did without {names.en}, so that part of the selection is uncertain.",
+            f"多数折没有选中 {names.zh}，这部分选择不够稳定。",
         )
 
     def _better_model(self) -> Text | None:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -17,7 +18,9 @@ from gridsift.report.charts import (
     figure_of,
     label_lines,
     label_rows,
+    make_room,
     new_chart,
+    text_width,
 )
 from gridsift.report.colors import ACCENT, INK, MUTED, class_color, class_marker
 from gridsift.report.heatmap import heatmap
@@ -51,20 +54,21 @@ def _l1_path(result: Result, t: Say) -> Figure | None:
     if path is None or len(path.penalties) < 2:
         return None
     entered = list(path.magnitudes)
-    names = sorted(entered, key=lambda name: name not in result.selected)[:_MOST_LINES]
+    names = sorted(entered, key=lambda name: name not in result.selected)
+    names = names[: min(max(len(result.selected) + 2, 10), _MOST_LINES)]
     axes = new_chart(
         t("L1 penalty, from strong to weak", "L1 惩罚系数（由强到弱）"),
         t("Size of the column's weights", "该列权重的大小"),
-        width=540,
+        width=600,
         height=max(210, (LINE + 1) * len(names)),
     )
     x, lines = -np.log(path.penalties), []
     # A root scale keeps the first entries in sight when late weights grow large.
     axes.set_yscale("function", functions=(lambda y: np.sqrt(np.maximum(y, 0)), np.square))
     for i, name in enumerate(names):
-        chosen = name in result.selected
-        style = {"color": ACCENT, "zorder": 3} if chosen else {"color": _PALE, "linewidth": 1.2}
-        lines += axes.plot(x, path.magnitudes[name], linestyle=_DASHES[i % len(_DASHES)], **style)
+        color, width, layer = (ACCENT, 1.7, 3) if name in result.selected else (_PALE, 1.2, 2)
+        dashes = _DASHES[i % len(_DASHES)]
+        lines += axes.plot(x, path.magnitudes[name], c=color, lw=width, ls=dashes, zorder=layer)
     top = 1.05 * max(max(path.magnitudes[name]) for name in names) or 1.0
     penalties = _round_numbers(path.penalties[-1], path.penalties[0])
     axes.set_xticks(-np.log(penalties), [f"{penalty:.3g}" for penalty in penalties])
@@ -82,12 +86,12 @@ def _score_by_size(result: Result, t: Say) -> Figure | None:
     axes = new_chart(t("Number of columns", "列数"), t("Score on test rows", "测试得分"), 250)
     sizes, x = [row.size for row in rows], range(len(rows))
     lines = axes.plot(x, [row.accuracy for row in rows], "o-", color=ACCENT, zorder=3)
-    lines += axes.plot(x, [row.balanced_accuracy for row in rows], "s--", color=_PALE)
+    lines += axes.plot(x, [row.balanced_accuracy for row in rows], "s--", color=_PALE, ms=7)
     if result.selected:
         _mark(axes, float(np.interp(len(result.selected), sizes, x)), t("selected", "选定"))
     axes.set_xticks(x, map(str, sizes))
     axes.set_xlim(-0.4, len(rows) - 0.6)
-    _as_shares(axes)
+    _as_shares(axes, result)
     label_lines(axes, [t("accuracy", "准确率"), t("balanced", "平衡准确率")], lines)
     return figure_of(axes)
 
@@ -102,9 +106,9 @@ def _importance(result: Result, t: Say) -> Figure | None:
     for bar in bars:
         first, more = tables.leader(result, bar.columns), len(bar.columns) - 1
         names.append(t(f"{first} + {more} alike", f"{first} 等 {more + 1} 列") if more else first)
-    axes = new_chart(
-        t("Accuracy lost (points)", "准确率下降（百分点）"), "", 230, max(14.5 * len(bars), 70)
-    )
+    width = max(350 - max(map(text_width, names)), 140)  # the labels share half a page with it
+    title = t("Accuracy lost (points)", "准确率下降（百分点）")
+    axes = new_chart(title, "", width, max(14.5 * len(bars), 70))
     colors = [
         "white" if bar in groups else ACCENT if bar.columns[0] in result.selected else _PALE
         for bar in bars
@@ -153,7 +157,7 @@ def _threshold(result: Result, t: Say) -> Figure | None:
     accuracies = np.array([row.accuracy for row in judged])
     lines += axes.plot([row.threshold for row in judged], accuracies, color=ACCENT)
     axes.set_xlim(0, 1)
-    _as_shares(axes)
+    _as_shares(axes, result)
     label_lines(axes, [t("answered", "给出判定"), t("accuracy", "准确率")], lines)
     return figure_of(axes)
 
@@ -169,10 +173,11 @@ def _pca_variance(result: Result, t: Say) -> Figure | None:
         axes.bar(x, shares, 0.7, color=_PALE)
     axes.plot(x, shares.cumsum(), "o-" if few else "-", color=ACCENT, clip_on=False)
     kept = result.pca.kept
-    _mark(axes, kept, f"{kept}: {percent(shares[:kept].sum())}")
+    _mark(axes, kept, percent(shares[:kept].sum().round(9)))
+    make_room(axes, right=6)
     axes.xaxis.set_major_locator(MaxNLocator(8, integer=True))
     axes.set(xlim=(0.4, len(shares) + 0.6), ylim=(0, 1))
-    _as_shares(axes)
+    _as_shares(axes, result)
     return figure_of(axes)
 
 
@@ -184,12 +189,18 @@ def _pca_scatter(result: Result, t: Say) -> Figure | None:
     axes = new_chart(
         t(f"Component 1 ({first} of variance)", f"第 1 主成分（贡献率 {first}）"),
         t(f"Component 2 ({second} of variance)", f"第 2 主成分（贡献率 {second}）"),
-        width=480,
-        height=280,
+        width=600,
+        height=300,
     )
     points, classes = np.array(pca.points), np.array(pca.point_classes)
     named, names = tables.largest_classes(result), list(result.classes)
-    style = {"linestyle": "none", "markersize": 3.8, "markeredgewidth": 0, "alpha": 0.8}
+    size = 4 if len(points) > 400 else 5.5
+    style: dict[str, Any] = {
+        "linestyle": "none",
+        "markersize": size,
+        "markeredgewidth": 0,
+        "alpha": 0.8,
+    }
     axes.plot(*points[~np.isin(classes, named)].T, marker="o", color="#d5dbe1", **style)
     for k in sorted(named, key=lambda k: -result.classes[names[k]]):  # rare classes on top
         axes.plot(*points[classes == k].T, marker=class_marker(k), color=class_color(k), **style)
@@ -209,7 +220,7 @@ def _pca_accuracy(result: Result, t: Say) -> Figure | None:
     counts = [row.components for row in rows]
     axes.plot(counts, [row.accuracy for row in rows], "o-", color=ACCENT)
     axes.set_xticks(counts)
-    _as_shares(axes)
+    _as_shares(axes, result)
     return figure_of(axes)
 
 
@@ -222,29 +233,32 @@ def _correlations(result: Result, t: Say) -> Figure | None:
         [f"{round(r, 2) + 0:.2f}" if x <= y else "" for x, r in enumerate(row)]
         for y, row in enumerate(matrix)
     ]
-    return heatmap(names, matrix, texts, t("Column", "列"), t("Column", "列"))
+    return heatmap(
+        names, matrix, texts, t("Rank correlation of the two columns", "两列的秩相关系数"), ""
+    )
 
 
-def _as_shares(axes: Axes) -> None:
-    """Show y in percent, over at least five points so that noise does not look like a trend."""
+def _as_shares(axes: Axes, result: Result) -> None:
+    """Show y in percent, over a span so wide that chance does not look like a trend."""
+    span = max(2 * float(np.ptp(result.scores[result.model].interval)), 0.05)
     low, high = axes.get_ylim()
-    high = min(max(high, (low + high) / 2 + 0.025), 1.01)
-    axes.set_ylim(max(min(low, high - 0.05), -0.01), high)
+    high = min(max(high, (low + high + span) / 2), 1.01)
+    axes.set_ylim(max(min(low, high - span), -0.01), high)
     axes.yaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
     axes.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
 
 
 def _mark(axes: Axes, x: float, label: str) -> None:
     axes.axvline(x, color=INK, linewidth=0.8, linestyle=":")
-    axes.text(x, 1.025, label, transform=axes.get_xaxis_transform(), ha="center")
+    axes.text(x, 1.035, label, transform=axes.get_xaxis_transform(), ha="center")
 
 
 def _round_numbers(low: float, high: float) -> Sequence[float]:
-    """Numbers such as 0.1, 0.2 and 0.5 between two positive ones; or those two, if they are close."""
+    """Numbers such as 0.1, 0.2 and 0.5 between two positive ones; or any three, if none fit."""
     powers = range(math.floor(math.log10(low)), math.ceil(math.log10(high)) + 1)
     steps = (1, 2, 5) if len(powers) < 7 else (1,)
     numbers = [n for power in powers for step in steps if low <= (n := step * 10.0**power) <= high]
-    return numbers if len(numbers) > 1 else [low, high]
+    return numbers if len(numbers) > 1 else np.geomspace(low, high, 7)[1::2].tolist()
 
 
 _CHARTS = {

@@ -15,13 +15,13 @@ from gridsift.report.colors import class_color
 from gridsift.report.tree_diagram import tree_diagram
 from gridsift.report.words import ReaderWording
 
-_MOST_BYTES = 900_000  # of the rule table, and of a network
-_ROW_BYTES, _CONDITION_BYTES = 170, 10  # their markup
+_MOST_BYTES = 1_000_000  # of the rule table, and of a network
+_ROW_BYTES, _CONDITION_BYTES = 170, 25  # their markup
 _MOST_WEIGHTS = 40
 
 
 def classifier_view(model: Model, lang: Language) -> dict[str, Any]:
-    """Return ``diagram``, ``rules``, ``weights`` and ``form``; each is None if it does not apply."""
+    """Return ``diagram``, ``rules``, ``weights`` and ``form``, or None for those it lacks."""
     view: dict[str, Any] = dict.fromkeys(["diagram", "rules", "weights", "form"])
     classifier = model.classifier
     if isinstance(classifier, Tree):

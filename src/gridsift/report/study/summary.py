@@ -10,7 +10,7 @@ from gridsift.model.conditions import Wording
 from gridsift.model.model import Model
 from gridsift.model.rules import Rule
 from gridsift.report.study.answer import MODEL_NAMES, Answer
-from gridsift.report.words import ReaderWording, count, one_line, percent
+from gridsift.report.words import count, one_line, percent
 from gridsift.study.result import Result
 
 _MOST_REMARKS = 3
@@ -73,7 +73,9 @@ def _rules(answer: Answer, lang: Language) -> list[str]:
     if not answer.n_rules or answer.n_rules == 1:
         return []
     model = answer.model
-    wording = ReaderWording(model, lang) if lang == "zh" else Wording(model.columns, model.built)
+    wording = Wording(model.columns, model.built)
+    if lang == "zh":
+        wording.AND, wording.OR = "且", "或"
     biggest = sorted(model.rules(), key=lambda rule: -rule.rows)[:_MOST_RULES]
     title = Text("The rules that cover most rows:", "覆盖行数最多的规则：")
     return [title.say(lang), *(_rule(rule, wording).say(lang) for rule in biggest)]

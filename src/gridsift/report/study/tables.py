@@ -11,6 +11,7 @@ from gridsift.study.result import ColumnSummary, Components, Result
 MOST_CLASSES = 30
 """More classes than this do not fit side by side."""
 _MOST_CONFUSIONS = 20
+_MOST_LOADINGS = 20
 _LONG_TAIL = 12
 
 
@@ -26,9 +27,12 @@ def leader(result: Result, names: Sequence[str]) -> str:
 
 
 def columns_by_interest(result: Result) -> list[ColumnSummary]:
-    """The selected columns, those that were left out, and then the others."""
+    """The selected columns, those that were left out, and then the others, numbers first."""
     places = {name: place for place, name in enumerate(result.selected)}
-    return sorted(result.columns, key=lambda c: (places.get(c.name, len(places)), not c.left_out))
+    return sorted(
+        result.columns,
+        key=lambda c: (places.get(c.name, len(places)), not c.left_out, c.kind != "numeric"),
+    )
 
 
 @dataclass(frozen=True)
@@ -69,10 +73,16 @@ def confusions(result: Result) -> list[tuple[int, int, int]]:
 
 
 def accuracy_axis(result: Result) -> tuple[float, float]:
-    """Round ends that hold every model's interval. Guessing may lie far below, so it is left out."""
+    """Round ends that hold every model's interval, but for guessing's, which may lie far below."""
     ends = [end for name, s in result.scores.items() if name != "majority" for end in s.interval]
     low = min(np.floor(20 * min(ends)) / 20, 0.95)
     return low, max(np.ceil(20 * max(ends)) / 20, low + 0.05)
+
+
+def loadings(pca: Components) -> list[tuple[str, list[float]]]:
+    """The heaviest columns: those that weigh most in the first component come first, and so on."""
+    rows = sorted(pca.loadings.items(), key=lambda row: -np.abs(row[1]).max())[:_MOST_LOADINGS]
+    return sorted(rows, key=lambda row: np.abs(row[1]).argmax())
 
 
 def scatter_window(pca: Components) -> tuple[Floats, Floats]:
@@ -90,7 +100,7 @@ def points_out_of_view(pca: Components) -> int:
     return int(((pca.points < low) | (pca.points > high)).any(axis=1).sum())
 
 
-def class_centers(pca: Components) -> list[tuple[int, int, float, float]]:
+def class_centers(pca: Components) -> list[tuple[float, ...]]:
     """Each class's number, its points in the scatter, and their medians."""
     points, classes = np.array(pca.points), np.array(pca.point_classes)
     return [

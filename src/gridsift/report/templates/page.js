@@ -4,12 +4,14 @@ const gridsift = {
   trees: {},
   t: (en, zh) => (document.documentElement.lang === "en" ? en : zh),
   data: (id) => JSON.parse(document.getElementById(id).textContent),
-  whole: (n) => Math.round(n).toLocaleString("en-US"),
+  // Both round a tie to the even digit, as Python does for the rest of the page.
+  whole: (n) => (n % 2 === 0.5 ? Math.floor(n) : Math.round(n)).toLocaleString("en-US"),
 
   percent(share) {
     if (share === null) return "—";
     if (share > 0 && share < 0.001) return "<0.1%";
-    return `${(share < 1 ? Math.min(100 * share, 99.9) : 100).toFixed(1)}%`;
+    const points = share < 1 ? Math.min(100 * share, 99.9) : 100;
+    return `${(points % 1 === 0.25 ? points - 0.01 : points).toFixed(1)}%`;
   },
 
   element(tag, className, ...children) {

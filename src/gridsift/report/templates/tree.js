@@ -122,8 +122,11 @@ gridsift.drawTree = (id) => {
     button.onclick = button.dataset.do === "unfold" ? unfold : () => mark([]);
   }
   addEventListener("beforeprint", () => {
-    canvas.style.setProperty("--fit", Math.min(1, 670 / canvas.firstChild.scrollWidth));
+    // Fit the page's width; and its height too, as long as the text stays legible.
+    const { scrollWidth, scrollHeight } = canvas.firstChild;
+    canvas.style.setProperty("--fit", Math.min(1, 900 / scrollWidth, Math.max(1050 / scrollHeight, 0.65)));
   });
   reset();
+  canvas.style.setProperty("--start", `${canvas.scrollHeight + 20}px`); // the first view is whole
   gridsift.trees[id] = { nodes, classes, colors, countsOf, weightOf, pathTo, mark, markRule };
 };

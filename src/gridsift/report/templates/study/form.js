@@ -8,7 +8,7 @@
   const tree = gridsift.trees.tree;
   const form = document.getElementById("row");
   const verdict = document.getElementById("verdict");
-  const fields = [...form.elements];
+  const fields = [...form.querySelectorAll("input, select")];
 
   const note = (en, zh) => element("p", "note", t(en, zh));
   const namesOf = (some) => some.map((field) => field.previousElementSibling.textContent).join(t(", ", "、"));
@@ -22,7 +22,10 @@
 
   function answer(probabilities) {
     const order = [...probabilities.keys()].sort((a, b) => probabilities[b] - probabilities[a]);
-    const rows = order.slice(0, MOST_CLASSES).map((k) => {
+    // Among many classes, those that share the least probability are no runners-up.
+    const least = order.length > MOST_CLASSES ? Math.min(...probabilities) : -1;
+    const rivals = order.filter((k, place) => !place || probabilities[k] > least);
+    const rows = rivals.slice(0, MOST_CLASSES).map((k) => {
       const bar = element("span", "bar", percent(probabilities[k]));
       bar.style.cssText = `--w:${100 * probabilities[k]}%;--c:${model.colors[k]}`;
       return element("tr", "", element("td", "", model.classes[k]), element("td", "", bar));
@@ -78,7 +81,6 @@
     return ends.map(({ index }) => index);
   }
 
-  form.onsubmit = (event) => event.preventDefault();
   form.oninput = () => {
     const before = form.getBoundingClientRect().top;
     const reached = update();

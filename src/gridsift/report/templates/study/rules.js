@@ -2,10 +2,11 @@
 {
   const { t, whole } = gridsift;
   const FIRST = 8;
+  const PRINTED = 30;
   const frame = document.getElementById("rules");
   const [search, label, more] = ["input", "select", "button"].map((tag) => frame.querySelector(tag));
   const rows = [...frame.querySelector("tbody").rows];
-  let most = FIRST;
+  let most = rows.length > 2 * FIRST ? FIRST : rows.length;
 
   function update() {
     const words = search.value.trim().toLowerCase();
@@ -21,9 +22,14 @@
 
   search.oninput = label.onchange = update;
   more.onclick = () => {
-    most = Infinity;
+    most = rows.length;
+    frame.classList.add("long");
     update();
   };
+  addEventListener("beforeprint", () => {
+    most = Math.max(most, PRINTED);
+    update();
+  });
   frame.onclick = ({ target }) => {
     if (target.matches("a")) gridsift.trees.tree.markRule(target.textContent);
   };
