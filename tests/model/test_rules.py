@@ -84,3 +84,9 @@ def test_a_sum_is_shortened_without_moving_a_row():
     assert np.array_equal(short.rule_numbers(X), tree.rule_numbers(X))
     numbers = *short.nodes[0].split.weights, *short.nodes[0].split.cuts
     assert all(float(f"{number:.2g}") == number for number in numbers)
+
+
+def test_a_cut_with_no_rows_on_one_side_is_shortened_too():
+    split = Split((0,), (1.0,), (-413.48087, 1.23456, 1.23457, 77.7777), (0, 1, 0, 1, 0))
+    tree = Tree([Node((1.0, 1.0), 2, split, (1, 2)), Node((1.0, 0.0), 1), Node((0.0, 1.0), 1)])
+    assert shorten(tree, np.array([[0.5], [3.5]])).nodes[0].split.cuts == (0, 1, 2, 80)

@@ -95,16 +95,12 @@ def _short_cuts(
     cuts: list[float] = []
     for cut in split.cuts:
         below, above = after[before <= cut], after[before > cut]
-        if len(below) and len(above):
-            low, high = float(below.max()), float(above.min())
-            if not measured:  # another program may round the sum the other way
-                low += 1e-12 * max(abs(low), abs(high))
-            if low >= high:
-                return None
-            cut = shortest_between(low, high, cut if measured else (low + high) / 2)
-        elif (below > cut).any() or (above <= cut).any():
+        leeway = abs(cut) / 10 or 1.0  # for a side that has no rows here
+        low = max([float(below.max()) if len(below) else cut - leeway, *cuts[-1:]])
+        high = float(above.min()) if len(above) else cut + leeway
+        if not measured or low in cuts:  # another program may round a sum the other way
+            low += 1e-12 * max(abs(low), abs(high))
+        if low >= high:
             return None
-        if cuts and cut <= cuts[-1]:
-            return None
-        cuts.append(cut)
+        cuts.append(shortest_between(low, high, cut if measured else (low + high) / 2))
     return tuple(cuts)

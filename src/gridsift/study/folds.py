@@ -26,9 +26,9 @@ def hold_out(y: Ints, units: Ints | None, share: float, seed: int) -> Fold:
 
 
 def inner_folds(y: Ints, units: Ints | None, seed: int, enough: int = 600) -> list[Fold]:
-    """As many of five folds as it takes to test ``enough`` rows; none if there is one unit."""
+    """As many of five folds as it takes to test ``enough`` units; none if there is one."""
     folds = [fold for fold in make_folds(y, units, 5, seed) if len(fold[0])]
-    return folds[: -(-5 * enough // len(y))]
+    return folds[: -(-5 * enough // len(y if units is None else np.unique(units)))]
 
 
 def sample_rows(y: Ints, about: int, seed: int, rare: int = _RARE_ROWS) -> Ints:

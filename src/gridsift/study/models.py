@@ -118,8 +118,9 @@ class Workshop:
                 right[method].append((answers == data.y[test]) * data.weights[test])
                 assert isinstance(fitted.classifier, Tree)
                 length[method] += fitted.classifier.n_terms
-        total = sum(data.weights[test].sum() for _, test in folds)
-        shares = {method: np.concatenate(parts) / total for method, parts in right.items()}
+        tested = np.concatenate([test for _, test in folds])
+        together, total = tested if units is None else units[tested], data.weights[tested].sum()
+        shares = {m: np.bincount(together, np.concatenate(right[m])) / total for m in TREES}
         best = max(shares.values(), key=np.sum)
 
         def ties(method: str) -> bool:
