@@ -130,7 +130,7 @@ def _with_exact_names(settings: Settings, names: list[str], source: str) -> tupl
     if target in (settings.group, *settings.ignore, *settings.use, *settings.pin):
         raise InputError(f"'{target}' is the target, so it can have no other part. Check --target.")
     if both := sorted({*settings.ignore} & {*settings.use, *settings.pin}):
-        raise InputError(f"{listing(both)} cannot be both ignored and used. Drop one option.")
+        raise InputError(f"{listing(both)} cannot be both ignored and used. Drop its --ignore.")
     if settings.max_columns and len(settings.pin) > settings.max_columns:
         raise InputError(f"{len(settings.pin)} columns are pinned. Raise --max-columns to that.")
     return target, settings
