@@ -9,6 +9,7 @@ from scipy.special import softmax
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from gridsift import InputError, L1PathSelector
+from gridsift.learners.logistic import lasso
 from gridsift.prepare.scaling import fit_scaler
 from gridsift.selection.l1_path import l1_path
 from tests.linear_tables import awkward, dataset, rare_fault, shifted, with_text
@@ -40,6 +41,12 @@ def test_scikit_learn_checks(estimator, check):
 @pytest.mark.parametrize("shape", [(300, 6, 2), (300, 6, 4), (520, 30, 26), (90, 600, 3)])
 def test_the_path_is_optimal(shape):
     assert_optimal(dataset(*shifted(*shape)))
+
+
+def test_the_path_is_optimal_where_a_hessian_within_classes_is_too_rough(monkeypatch):
+    monkeypatch.setattr(lasso, "_LARGEST_WHOLE", 2)
+    X, y = shifted(300, 6, 7)
+    assert_optimal(dataset(X.cumsum(axis=1) + 3 * y[:, None], y))
 
 
 def test_the_path_is_optimal_with_text_weights_and_awkward_rows():

@@ -89,12 +89,13 @@ def test_accuracy_is_weighted_and_a_class_unknown_to_the_fold_is_wrong():
 @pytest.mark.parametrize("n_classes", [2, 3])
 def test_p_values_agree_with_statsmodels(n_classes):
     X, y = shifted(300, 5, n_classes)
+    y[::5] = 0  # or the classes are separable, and statsmodels does not converge
     X = X.assign(x0=X["x0"] / 4 + X["x4"], site=np.random.default_rng(1).choice(list("uvw"), 300))
 
     def p_value(names, name):
         def fit(kept):
             coded = pd.get_dummies(X[kept].assign(one=1.0), drop_first=True, dtype=float)
-            return sm.MNLogit(y, coded).fit(disp=0, tol=1e-6)
+            return sm.MNLogit(y, coded).fit(disp=0)
 
         small, large = fit([n for n in names if n != name]), fit(list({*names, name}))
         return chi2.sf(2 * (large.llf - small.llf), large.params.size - small.params.size)

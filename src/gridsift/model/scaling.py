@@ -46,11 +46,6 @@ class Scaler(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True
     def n_outputs(self) -> int:
         return len(self.sources)
 
-    @property
-    def affine(self) -> bool:
-        """Whether ``center`` and ``scale`` are all that there is to the scaling."""
-        return not self.curves
-
     def names(self, columns: Sequence[Column]) -> list[str]:
         """Name each output, as ``H2`` or ``cooling=ONAN``."""
         sources = (columns[j] for j in self.sources)

@@ -10,9 +10,7 @@ from gridsift.learners.logistic.design import Design
 from gridsift.prepare.dataset import Dataset
 from gridsift.prepare.estimator import ColumnKeys
 from gridsift.selection.base import COUNT, TableSelector
-from gridsift.selection.l1_path import L1Path, l1_path
-
-__all__ = ["L1Path", "L1PathSelector", "l1_path"]
+from gridsift.selection.l1_path import l1_path
 
 _SHUFFLES = 99  # so that real classes beat them all by chance once in a hundred times
 _SHUFFLED_ROWS = 2000
