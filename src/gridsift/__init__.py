@@ -21,6 +21,7 @@ _HOMES = {
     "Study": "api.study",
     "WiringRecognizer": "grid.recognizer",
     "describe": "prepare.statistics",
+    "diagnose": "api.recordings",
     "extract_pulses": "discharge.pulses",
     "load_model": "model.model",
     "read_grid": "grid.readers",

@@ -62,7 +62,6 @@ def test_a_study_of_an_odd_table(seed, tmp_path):
         assert json.dumps(study.to_dict(), allow_nan=False)
         assert study.summary()
         study.model.save(tmp_path / "model.json")
-        assert np.allclose(
-            gs.load_model(tmp_path / "model.json").predict_proba(table).sum(axis=1), 1
-        )
+        loaded = gs.load_model(tmp_path / "model.json")
+        assert np.allclose(loaded.predict_proba(table).sum(axis=1), 1)
     assert refusal is None or "--" in refusal  # it names the option that cures it

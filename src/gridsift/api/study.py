@@ -150,6 +150,7 @@ def run_study(
     holdout: float | None = None,
     trees: int = 500,
     seed: int = 0,
+    recording: dict[str, Any] | None = None,
     lang: Language = "en",
     n_jobs: int | None = -1,
     progress: Progress | None = None,
@@ -187,6 +188,8 @@ def run_study(
         The size of the forests.
     seed : int
         The same seed gives the same result, for any ``n_jobs`` and any order of the columns.
+    recording : dict
+        For a folder, the options of `read_recording` and `extract_pulses`: ``{"rate": 1e6}``.
     lang : {"en", "zh"}
         The language of the report and the summary.
     n_jobs : int
@@ -199,12 +202,13 @@ def run_study(
     if lang not in ("en", "zh"):
         raise InputError(f"lang must be 'en' or 'zh', not {lang!r}.")
     if isinstance(table, str | PathLike):
-        origin = from_path(Path(table), settings, n_jobs=n_jobs)
+        origin = from_path(Path(table), settings, recording=recording, n_jobs=n_jobs)
     else:
         origin = from_frame(table)
     defaults = msgspec.structs.asdict(Settings())
     options = msgspec.structs.asdict(settings).items()
     words = [f"{name}={value!r}" for name, value in options if value != defaults[name]]
+    words += [f"recording={recording!r}"] if recording else []
     command = f"gridsift.run_study({', '.join(['table', *words])})"
     return study_origin(origin, settings, command, lang, n_jobs, progress)
 

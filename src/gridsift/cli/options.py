@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import os
+import shlex
+import subprocess
 from collections.abc import Callable
 from functools import wraps
 from pathlib import Path
@@ -83,3 +86,9 @@ def long_job(command: Command) -> Command:
             command(console=console, n_jobs=-1 if cluster else jobs or -1, **arguments)
 
     return run
+
+
+def command_line() -> str:
+    """The running command, as it would be typed again."""
+    words = ["gridsift", *click.get_current_context().meta["words"]]
+    return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)

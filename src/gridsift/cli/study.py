@@ -1,15 +1,18 @@
 """``gridsift study``."""
 
-import os
-import shlex
-import subprocess
 from pathlib import Path
 from typing import Any
 
 import click
 
 from gridsift.cli.console import Console
-from gridsift.cli.options import long_job, out_folder_option, overwrite_option, table_options
+from gridsift.cli.options import (
+    command_line,
+    long_job,
+    out_folder_option,
+    overwrite_option,
+    table_options,
+)
 from gridsift.cli.recording_options import recording_options
 from gridsift.cli.scaling_options import scaling_options
 
@@ -89,12 +92,7 @@ def study(
             )
         )
     with console.progress(Text("Studying", "正在分析")) as progress:
-        found = study_origin(origin, settings, _command_line(), console.lang, n_jobs, progress)
+        found = study_origin(origin, settings, command_line(), console.lang, n_jobs, progress)
     report = found.save(out, overwrite=overwrite) / "report.html"
     console.result(found.summary())
     console.result(Text(f"\nReport: {report}", f"\n报告：{report}"))
-
-
-def _command_line() -> str:
-    words = ["gridsift", *click.get_current_context().meta["words"]]
-    return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)

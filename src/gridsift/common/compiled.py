@@ -22,7 +22,7 @@ class _Announcer(event.Listener):
 
     def on_start(self, started: event.Event) -> None:
         function = started.data["dispatcher"].py_func
-        if function.__module__.startswith("gridsift."):
+        if str(function.__module__).startswith("gridsift."):
             logging.getLogger("gridsift.compiling").info("Compiling %s", function.__name__)
 
     def on_end(self, _: event.Event) -> None:

@@ -6,6 +6,8 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Self
 
+import numpy as np
+
 from gridsift.model.columns import Column
 from gridsift.model.formulas import TRUTH_VALUES, Conjunction, Formula, Quotient
 from gridsift.model.tree import Split
@@ -121,7 +123,10 @@ class Wording:
         return [(self.columns[j].values or ())[code] for code in codes]
 
     def number(self, number: float) -> str:
-        return repr(float(number)).removesuffix(".0")
+        plain = repr(float(number)).removesuffix(".0")
+        if not plain.endswith("00000"):
+            return plain
+        return np.format_float_scientific(number, trim="-", exp_digits=1).replace("+", "")
 
 
 def built_columns(columns: Sequence[Column], formulas: Sequence[Formula]) -> list[Column]:

@@ -27,20 +27,20 @@ def no_class(rows: pd.Index, target: str) -> list[Finding]:
 
 
 def left_out(reasons: Mapping[str, Reason]) -> list[Finding]:
-    by_reason = defaultdict(list)
+    """One finding for each kind of reason, but none for what the user asked for."""
+    by_kind: dict[str, dict[Text, list[str]]] = defaultdict(lambda: defaultdict(list))
     for name, reason in reasons.items():
         if reason not in (screening.IGNORED, screening.GROUP):
-            by_reason[reason].append(name)
+            by_kind[reason.kind][reason.words].append(name)
     found = []
-    for reason, names in by_reason.items():
-        one = len(names) == 1
-        message = Text(
-            f"{listing(names)} is left out: {reason.words.en}."
-            if one
-            else f"{listing(names)} are left out, each because {reason.words.en}.",
-            f"{_chinese(names)}未参与分析：{reason.words.zh}。",
-        )
-        found.append(Finding(reason.kind, message, tuple(names)))
+    for kind, names_by_words in by_kind.items():
+        en, zh = [], []
+        for why, names in names_by_words.items():
+            verb = "is left out:" if len(names) == 1 else "are left out, each because"
+            en.append(f"{listing(names)} {verb} {why.en}.")
+            zh.append(f"{_chinese(names)}未参与分析：{why.zh}。")
+        columns = tuple(name for names in names_by_words.values() for name in names)
+        found.append(Finding(kind, Text(" ".join(en), "".join(zh)), columns))
     return found
 
 
