@@ -1,87 +1,115 @@
-"""Fitting a multivariate tree."""
+"""Fitting a multivariate tree: grow a little, refine all of it, prune, and again."""
 
-from dataclasses import dataclass
+from dataclasses import replace
+from typing import Literal
 
 import numpy as np
-from msgspec.structs import replace
+from msgspec import structs
 
 from gridsift.common.parallel import single_threaded_blas
-from gridsift.learners.multivariate.growing import grow
-from gridsift.learners.multivariate.knobs import K
-from gridsift.learners.multivariate.nodes import Fork, Subset
-from gridsift.learners.multivariate.pruning import prune
+from gridsift.learners.multivariate.growing import Grower
+from gridsift.learners.multivariate.nodes import Fork, Penalty
+from gridsift.learners.multivariate.pruning import Pruner, cap, mistakes
 from gridsift.learners.multivariate.refining import refine
 from gridsift.learners.multivariate.sample import Sample
-from gridsift.learners.tree_size import cap_leaves
-from gridsift.model.tree import Node, Split, Tree
+from gridsift.learners.tree_size import merge_leaves
+from gridsift.model.columns import Ints
+from gridsift.model.tree import Node, Tree
+from gridsift.prepare.dataset import Dataset
 
+Directions = Literal["all", "pca"]
 
-@dataclass
-class Fit:
-    sample: Sample
-    supervised: bool
-    max_terms: int
-    dearness: np.ndarray
-    price: float = 1.0
+_MOST_ROWS = 60_000
+_MOST_ROUNDS = 12
+_LEAST_PROGRESS = 0.01
+_LENIENCE = 0.8  # while the tree grows: a test may pay once it has tests below it
+_RIDGE = 0.05
+_FLOORS = (0.1,) * 4
+_LAST_FLOORS = (0.1, 0.13, 0.16, 0.2), (0.25, 0.3, 0.4, 0.5)
+_TERM_PRICES = 0.3, 0.3  # in nats
+_UNIT_FOLDS = 3
+_STRICTNESSES = 1, 2, 4, 8, 16
 
 
 def fit_multivariate(
-    data, *, directions="all", max_terms=6, max_leaves=None, seed=0, units=None, n_measured=None
+    data: Dataset,
+    *,
+    directions: Directions = "all",
+    max_terms: int = 6,
+    max_leaves: int | None = None,
+    seed: int = 0,
+    units: Ints | None = None,
+    n_measured: int | None = None,
 ) -> Tree:
-    sample = Sample.of(data, seed)
-    dearness = np.where(
-        np.arange(len(data.columns)) < (n_measured or len(data.columns)), 1.0, K.built
-    )
-    fit = Fit(sample, directions == "all", max_terms, dearness)
-    rows, weights = np.arange(len(sample.y)), sample.weights
-    root = Fork(sample.counts(rows, weights))
-    errors = root.errors / 4
+    """Fit a binary tree whose tests are short sums in the table's units, not yet rounded.
+
+    Parameters
+    ----------
+    directions : ``"pca"`` tries only single columns and each node's principal components, and
+        leaves out the refinement.
+    seed : decides which rows stand for all, where there are many.
+    units : (rows,) rows with one number are not independent. The tree's size is then checked on
+        units that are held out.
+    n_measured : the columns from here on are built ones, which pay more for a place in a sum.
+    """
+    sample = Sample.of(data, seed, _MOST_ROWS, n_measured)
+    grower = Grower(sample, directions == "all", min(max_terms, len(data.columns)))
     with single_threaded_blas():
-        for turn in range(K.rounds):
-            fit.price = K.a + K.b * errors**0.5
-            grow(fit, root, rows, weights, K.step + (turn == 0))
-            if fit.supervised:
-                refine(fit, root, [K.c0] * K.passes)
-            errors = weights @ prune(fit, root, rows, weights, K.lenient * fit.price, K.last > 1)[0]
-        fit.price = K.a + K.b * errors**0.5
-        for floors in np.array_split(np.geomspace(K.c0, K.c1, K.final), 2):
-            if fit.supervised:
-                refine(fit, root, floors)
-            prune(fit, root, rows, weights, fit.price, True)
-    tree = _as_tree(root, sample, data)
-    return tree if max_leaves is None else cap_leaves(tree, max_leaves)
+        strictness = 1 if units is None else _strictness(grower, max_leaves, units)
+        root = _fitted(grower, max_leaves, strictness)
+    return merge_leaves(_as_tree(root, sample, data))
 
 
-def _as_tree(root, sample, data):
-    def node_at(fork):
-        node = Node(tuple(fork.counts.tolist()), 0.0)
-        if not fork.children:
-            return node, []
-        test = fork.test
-        if isinstance(test, Subset):
-            return replace(
-                node,
-                split=Split(
-                    (test.column,), (1.0,), (), tuple(test.goes_right.astype(int).tolist())
-                ),
-            ), fork.children
-        center, inverse, weights = test._used
-        j = test.columns
-        cut = (weights * inverse) @ (center + sample.center[j] / sample.scale[j]) - test.bias
-        weights = weights * inverse / sample.scale[j]
-        factor = weights[0]
-        split = Split(
-            tuple(j.tolist()), tuple((weights / factor).tolist()), (float(cut / factor),), (0, 1)
-        )
-        return replace(node, split=split), fork.children[:: 1 if factor > 0 else -1]
+def _fitted(grower: Grower, max_leaves: int | None, strictness: float) -> Fork:
+    sample = grower.sample
+    root = Fork(sample.counts(sample.rows, sample.weights))
 
-    tree = Tree.unfold(root, node_at)
-    counts, weights = np.zeros((len(tree.nodes), data.n_classes)), data.weights
+    def improve(floors: tuple[float, ...], term: float, pruner: Pruner, room: int) -> float:
+        if grower.supervised:
+            refine(sample, root, floors, Penalty(term, _RIDGE, grower.max_terms))
+        cost = pruner.prune(root)
+        if max_leaves:
+            cap(root, room * max_leaves)
+        return cost
+
+    costs = [np.inf, np.inf]
+    for turn in range(_MOST_ROUNDS):
+        if not grower.grow(root, sample.rows, sample.weights, 2 if turn else 3):
+            break
+        costs.append(improve(_FLOORS, _TERM_PRICES[0], Pruner(sample, _LENIENCE * strictness), 2))
+        if costs[-1] > (1 - 2 * _LEAST_PROGRESS) * costs[-3]:
+            break
+    for floors, term in zip(_LAST_FLOORS, _TERM_PRICES, strict=True):
+        improve(floors, term, Pruner(sample, strictness, polish=True), 1)
+    return root
+
+
+def _strictness(grower: Grower, max_leaves: int | None, units: Ints) -> float:
+    """Prices suit independent rows. Find the factor on them that does best on unseen units."""
+    sample = grower.sample
+    n_units = len(np.unique(units[sample.origin]))
+    if not _UNIT_FOLDS * len(np.unique(sample.y)) <= n_units <= len(sample.y) / 2:
+        return 1
+    folds, errors = sample.folds(units, _UNIT_FOLDS), np.zeros(len(_STRICTNESSES))
+    for fold in range(_UNIT_FOLDS):
+        training, held = sample.take(np.flatnonzero(folds != fold)), np.flatnonzero(folds == fold)
+        root = _fitted(replace(grower, sample=training), max_leaves, 1)
+        for place, strictness in enumerate(_STRICTNESSES):
+            Pruner(training, strictness).prune(root)
+            errors[place] += mistakes(sample, root, held) @ sample.weights[held]
+    return _STRICTNESSES[errors.round(6).argmin()]
+
+
+def _as_tree(root: Fork, sample: Sample, data: Dataset) -> Tree:
+    def node_at(fork: Fork) -> tuple[Node, tuple[Fork, ...]]:
+        split, children = fork.test and fork.test.as_split(sample), fork.children
+        if split and split.cuts and split.branches[0]:  # so that the rules with <= come first
+            split, children = structs.replace(split, branches=(0, 1)), children[::-1]
+        return Node(tuple(fork.counts.tolist()), 0.0, split), children
+
+    tree, weights = Tree.unfold(root, node_at), data.weights
+    counts = np.zeros((len(tree.nodes), data.n_classes))
     for index, rows, parts in tree.walk(data.X):
         counts[index] = np.bincount(data.y[rows], weights[rows] * parts, data.n_classes)
-    return Tree(
-        [
-            replace(n, counts=tuple(c), rows=r)
-            for n, c, r in zip(tree.nodes, counts.tolist(), data.rows_behind(counts))
-        ]
-    )
+    sizes = zip(tree.nodes, counts.tolist(), data.rows_behind(counts), strict=True)
+    return Tree([structs.replace(node, counts=tuple(c), rows=rows) for node, c, rows in sizes])

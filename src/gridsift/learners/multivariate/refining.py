@@ -1,55 +1,70 @@
-"""Improving all tests together."""
+"""Improving all of a tree's sums together.
+
+While it is refined, the tree is soft: a row goes right with a chance that rises with its margin,
+and its chance of a right answer is the blend over the leaves that it reaches. A pass raises the
+sum of ``log(chance + floor)`` over the rows, by one Newton step at each node. A higher floor gives
+up sooner on rows that stay wrong, and so comes closer to counting errors.
+"""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
 
 import numpy as np
 
-from gridsift.learners.multivariate.knobs import K
-from gridsift.learners.multivariate.nodes import Sum
+from gridsift.learners.multivariate.nodes import Fork, Penalty, Sum
+from gridsift.learners.multivariate.sample import Sample
+from gridsift.model.columns import Floats, Ints
+
+_LEAST_REACH = 0.02
 
 
-def refine(fit, root, floors):
-    sample = fit.sample
-    rows = np.arange(len(sample.y))
-    chances = np.full(len(rows), 0.7)
+def refine(sample: Sample, root: Fork, floors: Iterable[float], penalty: Penalty) -> None:
+    """Make one pass for each floor."""
+    chances = np.full(len(sample.y), 0.7)
     for floor in floors:
-        chances = _visit(fit, root, rows, np.ones(len(rows)), chances, floor)
+        visitor = _Pass(sample, penalty, floor, chances + floor)
+        chances = visitor.visit(root, sample.rows, np.ones(len(sample.y)))
 
 
-def _shares(node):
-    counts = (node.counts + 0.1) ** (1 if node.children else K.leafpow)
+@dataclass(frozen=True)
+class _Pass:
+    sample: Sample
+    penalty: Penalty
+    floor: float
+    before: Floats
+    """Each row's chance in the last pass, with the floor. It stands in for the rest of the tree."""
+
+    def visit(self, node: Fork, rows: Ints, reach: Floats) -> Floats:
+        """Improve a subtree, and return each row's chance of a right answer in it."""
+        Z, y, weights = self.sample.Z, self.sample.y[rows], self.sample.weights[rows] * reach
+        test = node.test
+        if test is None:
+            node.counts = self.sample.counts(rows, weights)
+            return _shares(node)[y]
+        if isinstance(test, Sum):
+            lines = test.softly(Z, rows)
+            right = np.where(np.isnan(lines[2]), node.right_share, lines[2])
+        else:
+            right = node.sides(test, Z, rows)
+
+        below, to_right = [], reach * right
+        for child, onward in zip(node.children, (reach - to_right, to_right), strict=True):
+            going = (onward > _LEAST_REACH).nonzero()[0]
+            below.append(_shares(child)[y])
+            below[-1][going] = self.visit(child, rows[going], onward[going])
+        node.counts = node.children[0].counts + node.children[1].counts
+        gain = below[1] - below[0]
+        chances = below[0] + right * gain
+
+        if isinstance(test, Sum):
+            # Only the difference between the children matters, so many rows have no wish at all.
+            before = self.before[rows]
+            whole = before + reach * (chances + self.floor - before)
+            wishes = weights * gain * np.abs((gain < 0) - right) * (1 + self.floor) / whole
+            node.test = test.stepped(Z, rows, lines, wishes, self.penalty)
+        return chances
+
+
+def _shares(node: Fork) -> Floats:
+    counts = node.counts + 0.1
     return counts / counts.sum()
-
-
-def _visit(fit, node, rows, reach, chances, floor):
-    sample = fit.sample
-    y, weights = sample.y[rows], sample.weights[rows] * reach
-    if not node.children:
-        node.counts = np.bincount(y, weights * reach**K.hard, sample.n_classes)
-        return _shares(node)[y]
-    test = node.test
-    lines = (
-        test.damped(sample.Z, rows) if isinstance(test, Sum) else test.margins(sample.Z, rows)[None]
-    )
-    right = 0.5 + 0.5 * np.tanh(lines[0] / 2)
-    if (lacking := np.isnan(right)).any():
-        right[lacking] = node.right_share
-    below = []
-    for child, part in zip(node.children, (1 - right, right)):
-        onward = reach * part
-        going = (onward > K.eps).nonzero()[0]
-        values = _shares(child)[y]
-        values[going] = _visit(fit, child, rows[going], onward[going], chances, floor)
-        below.append(values)
-    node.counts = node.children[0].counts + node.children[1].counts
-    gain = below[1] - below[0]
-    value = below[0] + right * gain
-    if isinstance(test, Sum):
-        total = reach * value + (1 - reach) * chances[rows]
-        agree = np.where(gain > 0, right, 1 - right)
-        care = weights * gain * agree * (1 + floor) / (total + floor)
-        keep = ((np.abs(care) * (1 - agree) > 0.002) & ~lacking).nonzero()[0]
-        if len(keep) > 1:
-            lines = np.vstack([lines.take(keep, axis=1), care[keep]])
-            node.test = test.improved(
-                sample.Z, rows[keep], lines, node.prices, K.ridge, fit.max_terms
-            )
-    return value

@@ -1,6 +1,6 @@
 """The training rows in a form that their order, their repeats and their units do not change."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -22,55 +22,82 @@ class Sample:
     ----------
     Z : (rows, columns) ``(value - center) / scale``, or a nominal code. Single precision hides the
         rounding that a change of units brings.
-    weights : (rows,) in which a row of the table counts about 1.
+    weights : (rows,) in which an observed row counts 1 on average.
+    class_weights : (classes,) what one observed row of each class counts.
     origin : (rows,) where each row stands in the table.
+    n_measured : the columns from here on are built ones.
     """
 
     Z: Singles
     y: Ints
     weights: Floats
+    class_weights: Floats
     origin: Ints
     center: Floats
     scale: Floats
     n_values: Ints
-    n_classes: int
+    n_measured: int
 
     @classmethod
-    def of(cls, data: Dataset, seed: int) -> Self:
+    def of(cls, data: Dataset, seed: int, most_rows: int, n_measured: int | None = None) -> Self:
         n_values = data.n_values
         center, scale = np.zeros(len(n_values)), np.ones(len(n_values))
-        Z = np.empty(data.X.shape, dtype=np.float32)
+        Z = np.empty(data.X.shape, dtype=np.float32, order="F")
         keys = data.y.astype(np.uint64) + np.random.default_rng(seed).integers(2**63, dtype="u8")
         for j, cells in enumerate(data.X.T):
             if not n_values[j]:
                 center[j], scale[j] = _middle_and_spread(cells)
-            Z[:, j] = line = _standardized(cells, center[j], scale[j])
-            keys = _stirred(keys) + line.view(np.uint32)
+            Z[:, j] = _standardized(cells, center[j], scale[j])
+            keys = _stirred(keys) + Z[:, j].view(np.uint32)
         _, origin, places = np.unique(_stirred(keys), return_index=True, return_inverse=True)
-        weights = np.bincount(places, data.weights)
-        weights *= max(data.row_weights.sum(), len(origin)) / weights.sum()
+        y, repeats = data.y[origin], np.bincount(places, data.row_weights)
+
+        kept, factors = thinned(y, repeats, data.n_classes, most_rows)
+        origin, y, repeats = origin[kept], y[kept], repeats[kept]
+        repeats *= max(1, 1 / repeats.mean())  # weights that sum to 1 still stand for rows
+        class_weights = data.class_weights * factors
+        class_weights *= repeats.sum() / (repeats @ class_weights[y])
         return cls(
-            Z[origin], data.y[origin], weights, origin, center, scale, n_values, data.n_classes
-        )
+            np.ascontiguousarray(Z[origin]), y, repeats * class_weights[y], class_weights, origin,
+            center, scale, n_values, n_measured or len(n_values),
+        )  # fmt: skip
+
+    @property
+    def rows(self) -> Ints:
+        return np.arange(len(self.y))
+
+    @property
+    def n_classes(self) -> int:
+        return len(self.class_weights)
 
     def counts(self, rows: Ints, weights: Floats) -> Floats:
-        return np.bincount(self.y[rows], weights, self.n_classes)
+        return np.bincount(self.y[rows], weights, self.n_classes).astype(np.float64)
 
-    def thinned(self, rows: Ints, weights: Floats, most: int) -> tuple[Ints, Floats]:
-        """At most about ``most`` rows that stand for all. A small class keeps every row."""
-        if len(rows) <= most:
-            return rows, weights
-        y = self.y[rows]
-        sizes = np.bincount(y)
-        chances = np.maximum(
-            most / 2 / len(rows), most / 2 / np.count_nonzero(sizes) / sizes.clip(1)
-        )
-        kept = np.flatnonzero(np.arange(len(rows)) < (chances * len(rows))[y])
-        totals, kept_totals = (
-            np.bincount(y, weights),
-            np.bincount(y[kept], weights[kept], len(sizes)),
-        )
-        return rows[kept], weights[kept] * totals[y[kept]] / kept_totals[y[kept]]
+    def take(self, rows: Ints) -> Self:
+        Z, y, weights, origin = self.Z[rows], self.y[rows], self.weights[rows], self.origin[rows]
+        return replace(self, Z=Z, y=y, weights=weights, origin=origin)
+
+    def folds(self, units: Ints | None, n_folds: int) -> Ints:
+        """Deal out whole units, given for the table's rows, class by class."""
+        owners = self.origin if units is None else units[self.origin]
+        _, first, places = np.unique(owners, return_index=True, return_inverse=True)
+        return np.lexsort([first, self.y[first]]).argsort()[places] % n_folds
+
+
+def thinned(y: Ints, weights: Floats, n_classes: int, most: int) -> tuple[Ints, Floats]:
+    """Keep about ``most`` shuffled rows, and all of a small class.
+
+    Returns their places, and the factor for each class that restores its weight.
+    """
+    if len(y) <= most:
+        return np.arange(len(y)), np.ones(n_classes)
+    sizes = np.bincount(y, minlength=n_classes)
+    quotas = np.maximum(sizes / len(y), 0.5 / np.count_nonzero(sizes)) * most + 1
+    order = np.argsort(y.astype(np.min_scalar_type(n_classes)), kind="stable")
+    within = np.arange(len(y)) - np.repeat(sizes.cumsum() - sizes, sizes)
+    kept = np.sort(order[within < np.repeat(quotas, sizes)])
+    before, after = (np.bincount(y[rows], weights[rows], n_classes) for rows in (order, kept))
+    return kept, before / np.where(after > 0, after, 1)
 
 
 def _middle_and_spread(cells: Floats) -> tuple[float, float]:
@@ -82,9 +109,9 @@ def _middle_and_spread(cells: Floats) -> tuple[float, float]:
 
 
 @np.errstate(over="ignore")
-def _standardized(cells: Floats, center: float, scale: float) -> Singles:
+def _standardized(cells: Floats, center: float, scale: float) -> Floats:
     values = ((cells - center) / scale).clip(-_FARTHEST, _FARTHEST) + 0.0  # no negative zero
-    return np.where(np.isnan(values), np.nan, values).astype(np.float32)
+    return np.where(np.isnan(values), np.nan, values)  # and one kind of NaN
 
 
 def _stirred(keys: NDArray[np.uint64]) -> NDArray[np.uint64]:

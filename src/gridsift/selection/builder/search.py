@@ -29,17 +29,13 @@ def build_features(data: Dataset, seed: int = 0, units: Ints | None = None) -> l
     ----------
     units : (rows,) rows with one number stay together in the validation.
     """
-    sample = Sample.of(data, seed)
-    rows, weights = sample.thinned(np.arange(len(sample.y)), sample.weights, _MOST_ROWS)
-    origin = sample.origin[rows]
-    few = replace(
-        data.take(origin),
-        row_weights=weights / weights.mean(),
-        class_weights=np.ones(data.n_classes),
-    )
+    sample = Sample.of(data, seed, _MOST_ROWS)
+    # Equal rows are one piece of evidence, but the commoner a row is, the more it matters.
+    weights, ones = sample.weights / sample.weights.mean(), np.ones(data.n_classes)
+    few = replace(data.take(sample.origin), row_weights=weights, class_weights=ones)
     columns = _promising_columns(few)
     few = few.select(columns)
-    folds = _folds(origin if units is None else units[origin])
+    folds = sample.folds(units, _FOLDS)
     if folds.max() == 0:
         return []
 
@@ -64,12 +60,6 @@ def _promising_columns(data: Dataset) -> Ints:
         return np.arange(len(data.columns))
     found, _ = gains(ranks(data.X.T), data, np.arange(len(data.y)))
     return np.sort(np.argsort(-found, kind="stable")[:_MOST_COLUMNS])
-
-
-def _folds(units: Ints) -> Ints:
-    """Deal the units out in the order of their first rows, which is a shuffled one."""
-    _, first, places = np.unique(units, return_index=True, return_inverse=True)
-    return first.argsort().argsort()[places] % _FOLDS
 
 
 def _paying(

@@ -1,0 +1,106 @@
+"""A node's rows on the node's own scale, and the tests that they suggest."""
+
+import numpy as np
+
+from gridsift.learners.multivariate import kernels
+from gridsift.learners.multivariate.nodes import Pool, Subset, Sum, Test
+from gridsift.learners.multivariate.sample import Sample, Singles
+from gridsift.model.columns import Floats, Ints
+
+Scored = tuple[float, Test]
+"""A test, after its gain in nats."""
+
+SHARPNESS = 4.0
+"""The weight that a test starts with, per spread."""
+BUILT_TOLL = 4.0
+_LACKING_TOLL = 0.3  # for each row that a term would leave undecided
+_VALUE_PRICE = 0.7
+_POOL = 32
+_SCALING_ROWS = 256
+
+
+class View:
+    """Some rows of a sample, with the classes ``y`` that a test should tell apart.
+
+    Attributes
+    ----------
+    pool : the numeric columns that tell most by themselves.
+    values : (pool, rows) those columns, standardized.
+    """
+
+    def __init__(self, sample: Sample, rows: Ints, y: Ints, weights: Floats) -> None:
+        self.sample, self.rows, self.y, self.weights = sample, rows, y, weights
+        self._n_classes = int(y.max()) + 1
+        cells = sample.Z.take(rows, axis=0).T
+        numeric, self._nominal = (sample.n_values == 0).nonzero()[0], sample.n_values.nonzero()[0]
+        self._codes, values = cells[self._nominal], np.ascontiguousarray(cells[numeric])
+        frame = _frame(values)
+        values -= frame[0, :, None]
+        values *= frame[1, :, None]
+        gains, cuts = self._best_cuts(values)
+
+        places = np.sort(np.argsort(-gains, kind="stable")[:_POOL])
+        self.values, self._gains, self._cuts = values[places], gains[places], cuts[places]
+        tolls = _LACKING_TOLL * (np.isnan(self.values) @ weights)
+        tolls += BUILT_TOLL * (numeric[places] >= sample.n_measured)
+        self.pool = Pool(numeric[places], frame.take(places, axis=1), tolls)
+
+    def on_column(self, place: int, cut: float) -> Sum:
+        weights = SHARPNESS * (np.arange(len(self.values)) == place)
+        return Sum(self.pool, weights, -SHARPNESS * cut)
+
+    def best_column(self) -> list[tuple[float, Sum]]:
+        """The best test on one numeric column, if there is any."""
+        if not self._gains.any():
+            return []
+        best = int(self._gains.argmax())
+        return [(self._gains[best], self.on_column(best, self._cuts[best]))]
+
+    def best_subset(self, wishes: Floats) -> list[Scored]:
+        """The best test on a nominal column, whose values are lined up by their mean wish."""
+        if not len(self._nominal):
+            return []
+        starts = np.append(0, self.sample.n_values[self._nominal].cumsum())
+        slots = np.fmin(self._codes + starts[:-1, None], starts[-1]).astype(np.intp)
+        totals, sums = (
+            np.bincount(slots.ravel(), np.tile(weights, len(slots)), starts[-1] + 1)
+            for weights in (self.weights, self.weights * wishes)
+        )
+        usual = wishes @ self.weights / self.weights.sum()  # for a value that is not here
+        means = ((sums + 1e-3 * usual) / (totals + 1e-3)).astype(np.float32)
+        means[-1] = np.nan
+        gains, cuts = self._best_cuts(means[slots])
+        extra = (np.add.reduceat(totals[:-1] > 0, starts[:-1], dtype=np.intp) - 2).clip(0)
+        scores = np.where(gains > 0, gains - _VALUE_PRICE * extra, -np.inf)
+        j = scores.argmax()
+        goes_right = means[starts[j] : starts[j + 1]] > cuts[j]
+        subset = Subset(int(self._nominal[j]), goes_right, 1 + extra[j] / 2)
+        return [(scores[j], subset)] if gains[j] else []
+
+    def best_along(self, sums: list[Sum]) -> list[tuple[float, Sum]]:
+        """Move each sum's cut to where it gains most."""
+        if not sums:
+            return []
+        norms = np.linalg.norm([test.weights for test in sums], axis=1)
+        values = np.array([test.margins(self.sample.Z, self.rows) for test in sums])
+        gains, cuts = self._best_cuts((values / norms[:, None]).astype(np.float32))
+        moves = zip(gains, sums, cuts * norms, strict=True)
+        return [(gain, test._replace(bias=test.bias - cut)) for gain, test, cut in moves if gain]
+
+    def _best_cuts(self, values: Singles) -> Floats:
+        return kernels.best_cuts(values, self.y, self.weights, self._n_classes)
+
+
+def _frame(values: Singles) -> Singles:
+    """Each line's median and inverse spread, which a long tail does not move."""
+    some = np.sort(values[:, :: 1 + values.shape[1] // _SCALING_ROWS], axis=1)
+    places = np.outer([0.16, 0.5, 0.84], (some == some).sum(axis=1)).astype(np.intp)
+    quantiles = some[np.arange(len(some)), places]
+    low, center, high = np.where(np.isnan(quantiles), 0, quantiles)
+    spread = (high - low) / 2
+    if (flat := spread == 0).any():  # most values are equal, so the others set the scale
+        apart = np.fmax(np.abs(values[flat] - center[flat, None]), 0)
+        apart.sort(axis=1)
+        middle = -1 - np.count_nonzero(apart, axis=1) // 2
+        spread[flat] = apart[np.arange(len(apart)), middle] / 2
+    return np.array([center, 1 / np.where(spread > 0, spread.clip(1e-12), 1)], dtype=np.float32)
