@@ -177,7 +177,7 @@ def _style() -> dict[Any, Any]:
         "ytick.color": MUTED,
         "xtick.major.size": 0,
         "ytick.major.size": 0,
-        "xtick.major.pad": 5,
+        "xtick.major.pad": 7,
         "ytick.major.pad": 5,
         "lines.linewidth": 1.7,
         "lines.markersize": 4.5,

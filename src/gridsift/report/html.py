@@ -15,6 +15,7 @@ from gridsift.report import words
 from gridsift.report.colors import class_color, shade
 
 _TEMPLATES = Path(__file__).parent / "templates"
+_OPTION = re.compile(r"(?<=[ (（])--(model [a-z0-9]+|[a-z][a-z-]+)")
 
 
 def render(template: str, lang: Language, /, **values: Any) -> str:
@@ -72,7 +73,7 @@ def _environment(lang: Language) -> jinja2.Environment:
 
 def _with_options(text: str) -> Markup:
     """Set options such as --balance as code, so that no line breaks between their hyphens."""
-    return Markup(re.sub(r"(?<=[ (（])--[a-z][a-z-]+", r"<code>\g<0></code>", str(escape(text))))
+    return Markup(_OPTION.sub(r"<code>\g<0></code>", str(escape(text))))
 
 
 def _asset(name: str) -> Markup:

@@ -39,7 +39,7 @@ def test_the_group_comes_first_with_the_shuffled_score(study):
 def test_an_empty_selection_is_said_plainly(study, name):
     said = lines(study(name))
     assert said[0] == "No column predicts “y” better than guessing."
-    assert any("it always answers v" in line for line in said)
+    assert any("it always answers “v”" in line for line in said)
 
 
 def test_a_model_that_does_not_beat_guessing_claims_no_accuracy(study):
@@ -55,6 +55,6 @@ def test_a_weak_class_and_a_better_model_are_named(study):
     scores["network"] = replace(scores["network"], accuracy=0.97)
     result = replace(found.result, scores=scores, confusion=[[188, 2], [8, 2]])
     said = " ".join(text.en for text in Answer(result, found.model).qualifications)
-    assert "class 电晕, where it finds 2 of 10 rows" in said
+    assert "class “电晕”, where it finds 2 of 10 rows" in said
     assert "not clearly ahead of guessing" in said
     assert "a neural network reaches 97.0% (--model network)" in said

@@ -75,7 +75,9 @@ class Answer:
 
     @property
     def doubts(self) -> list[Finding]:
-        return [f for f in self.result.findings if f.serious and f.kind != "group"]
+        """The reasons to doubt the result, less one that would only repeat the headline."""
+        told = ("group", "no_signal") if self.result.selected else ("group",)
+        return [f for f in self.result.findings if f.serious and f.kind not in told]
 
     @property
     def remarks(self) -> list[Finding]:
@@ -122,7 +124,7 @@ class Answer:
         if self.n_rules == 1:
             label = as_text(self.model.rules()[0].label)
             return Text(
-                f"The model has one rule: it always answers {label}.",
+                f"The model has one rule: it always answers “{label}”.",
                 f"模型只有一条规则：总是判为“{label}”。",
             )
         name = MODEL_NAMES[self.result.method]
@@ -217,11 +219,11 @@ class Answer:
     def _weakest_class(self) -> Text | None:
         weakest = self.weakest_first[0]
         found = weakest.recall or 0.0
-        if found > self.score.accuracy - _WEAK_CLASS:
+        if found > self.score.accuracy - _WEAK_CLASS or self.n_rules == 1:
             return None
         right = round(found * weakest.rows)
         return Text(
-            f"It does worst on class {weakest.name}, where it finds {right:,} of "
+            f"It does worst on class “{weakest.name}”, where it finds {right:,} of "
             f"{count(weakest.rows, 'row')} ({percent(found)}).",
             f"最难判别的类别是“{weakest.name}”：{weakest.rows:,} 行中判对 {right:,} 行"
             f"（{percent(found)}）。",

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from rich.cells import cell_len
 
 from gridsift.model.columns import Floats
 from gridsift.study.result import ColumnSummary, Components, Result
@@ -19,6 +20,10 @@ def largest_classes(result: Result) -> list[int]:
     """The numbers of as many classes as fit side by side, in the model's order."""
     counts = np.array(list(result.classes.values()))
     return sorted(np.argsort(-counts, kind="stable")[:MOST_CLASSES].tolist())
+
+
+def classes_fit_half_a_page(result: Result) -> bool:
+    return len(result.classes) <= 8 and max(map(cell_len, result.classes)) <= 14
 
 
 def leader(result: Result, names: Sequence[str]) -> str:
