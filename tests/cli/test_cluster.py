@@ -1,6 +1,5 @@
 """A real Dask scheduler and two worker processes, on loopback."""
 
-import json
 import socket
 from contextlib import contextmanager
 from pathlib import Path
@@ -45,9 +44,8 @@ def test_workers_do_the_work_and_the_result_is_the_local_one(gridsift, cluster, 
     with distributed.Client(cluster) as client:
         done = client.run(lambda dask_worker: dask_worker.state.executed_count)
     assert [count > 0 for count in done.values()] == [True, True]
-    here, there = (json.loads(Path(name, "study.json").read_bytes()) for name in ("here", "there"))
-    assert here | {"command": ""} == there | {"command": ""}
-    assert Path("here/model.json").read_bytes() == Path("there/model.json").read_bytes()
+    for name in "study.json", "model.json", "report.html":
+        assert Path("here", name).read_bytes() == Path("there", name).read_bytes()
 
 
 def test_losing_a_worker_changes_nothing(cluster, table):

@@ -54,7 +54,7 @@ def test_rows_with_no_class_are_left_out_and_named(table):
     table.loc[[3, 7], "fault"] = [None, " "]
     problem = posed(table)
     assert len(problem.data.y) == 98
-    assert messages(problem)["no_class"].endswith("left out: 3, 7.")
+    assert messages(problem)["no_class"].endswith("left out: 2 rows (3, 7).")
 
 
 @pytest.mark.parametrize(
@@ -129,7 +129,7 @@ def test_a_whole_number_measurement_is_no_group(name):
 def test_repeated_rows_stay_together_unless_repeats_are_natural(table):
     problem = posed(pd.concat([table, table[:30]]))
     assert np.array_equal(problem.units[:30], problem.units[100:])
-    assert messages(problem)["repeated_rows"].startswith("30 row(s)")
+    assert messages(problem)["repeated_rows"].startswith("The table has 30 repeated rows")
     assert posed(table[["CH4", "cooling", "fault"]]).units is None
 
 

@@ -19,6 +19,8 @@ if TYPE_CHECKING:
 
 Command = Callable[..., None]
 
+_WHERE = ("--out", "--jobs", "--cluster")
+
 
 def options(*decorators: Callable[[Command], Command]) -> Callable[[Command], Command]:
     """Join several options into one decorator, in the order of the help text."""
@@ -89,6 +91,11 @@ def long_job(command: Command) -> Command:
 
 
 def command_line() -> str:
-    """The running command, as it would be typed again."""
-    words = ["gridsift", *click.get_current_context().meta["words"]]
+    """The running command as it would be typed again, less the options that change no result."""
+    words, typed = ["gridsift"], iter(click.get_current_context().meta["words"])
+    for word in typed:
+        if word in _WHERE:
+            next(typed, None)
+        elif word.partition("=")[0] not in (*_WHERE, "--overwrite", "--quiet"):
+            words.append(word)
     return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)

@@ -12,3 +12,8 @@ def listing(items: Iterable[object], most: int = 8) -> str:
     quoted = [f"'{item}'" for item in items]
     rest = f", ... ({len(quoted) - most} more)" if len(quoted) > most else ""
     return ", ".join(quoted[:most]) + rest
+
+
+def counted(number: int, noun: str) -> str:
+    """Say ``1 row`` or ``2,000 rows``."""
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"

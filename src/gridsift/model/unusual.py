@@ -9,7 +9,7 @@ import pandas as pd
 from msgspec import Struct
 from numpy.typing import NDArray
 
-from gridsift.common.errors import listing
+from gridsift.common.errors import counted, listing
 from gridsift.common.messages import Finding, Language, Text
 from gridsift.model.columns import Column, Floats, as_text
 
@@ -68,7 +68,7 @@ def remarks(
         values = [as_text(cell) for cell in cells[unseen]]
         count, examples = unseen.sum(), listing(dict.fromkeys(values))
         message = Text(
-            f"In {count} row(s), '{name}' has a value that training never saw, which counts as "
+            f"In {counted(len(values), 'row')}, '{name}' has a value that training never saw, which counts as "
             f"missing: {examples}.",
             f"有 {count} 行的“{name}”取值在训练中未出现，按缺失处理：{examples}。",
         )
@@ -78,9 +78,10 @@ def remarks(
     if seen is not None:
         far = ~missing if seen.shrunk(coded) else seen.far(coded)
         if far.any():
+            rows = counted(int(far.sum()), "row")
             span, median = f"{seen.low:.4g} .. {seen.high:.4g}", f"{seen.median:.4g}"
             message = Text(
-                f"In {far.sum()} row(s), '{name}' is far from its training range ({span}, "
+                f"In {rows}, '{name}' is far from its training range ({span}, "
                 f"median {median}). Is its unit the same?",
                 f"有 {far.sum()} 行的“{name}”远离训练范围（{span}，中位数 {median}）。"
                 "单位是否一致？",

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 import pandas as pd
 
-from gridsift.common.errors import listing
+from gridsift.common.errors import counted, listing
 from gridsift.common.messages import Finding, Text
 from gridsift.model.columns import Ints
 from gridsift.study import screening
@@ -20,7 +20,7 @@ def no_class(rows: pd.Index, target: str) -> list[Finding]:
         return []
     places = listing(rows).replace("'", "")
     message = Text(
-        f"{len(rows)} row(s) have no value in '{target}' and are left out: {places}.",
+        f"No value in '{target}', so left out: {counted(len(rows), 'row')} ({places}).",
         f"有 {len(rows)} 行的“{target}”为空，未参与分析，行号：{places}。",
     )
     return [Finding("no_class", message, (target,))]
@@ -47,10 +47,10 @@ def left_out(reasons: Mapping[str, Reason]) -> list[Finding]:
 def repeated_rows(repeats: Ints, y: Ints) -> list[Finding]:
     n_repeats = len(y) - len(np.unique(repeats))
     classes_of = np.bincount(np.unique(repeats * (y.max() + 1) + y) // (y.max() + 1))
-    en = f"{n_repeats} row(s) repeat the measurements of another. Each set stays in one fold."
+    en = f"The table has {counted(n_repeats, 'repeated row')}. Equal rows stay in one fold."
     zh = f"有 {n_repeats} 行的测量值与其他行完全相同，验证时相同的行放在同一折。"
     if mixed := np.count_nonzero(classes_of > 1):
-        en += f" {mixed} such set(s) have more than one class."
+        en += f" Their classes differ in {counted(int(mixed), 'case')}."
         zh += f"其中 {mixed} 组的类别不一致。"
     return [Finding("repeated_rows", Text(en, zh))]
 
@@ -147,14 +147,14 @@ def interchangeable(groups: Sequence[Sequence[str]]) -> list[Finding]:
 
 
 def seldom_predicted(
-    labels: Sequence[str], y: Ints, predicted: Ints, balanced: bool
+    labels: Sequence[str], y: Ints, predicted: Ints, balance_helps: bool
 ) -> list[Finding]:
     actual, given = (np.bincount(classes, minlength=len(labels)) for classes in (y, predicted))
     seldom = [labels[k] for k in np.flatnonzero(given < actual / 4).tolist()]
     if not seldom:
         return []
     cure = Text("Pass --balance to weigh all classes alike.", "可用 --balance 使各类别权重相同。")
-    if balanced:
+    if not balance_helps:
         cure = Text("Allow more rules, or add rows of it.", "请放宽规则数或补充该类数据。")
     message = Text(
         f"The model never or seldom predicts {listing(seldom)}. {cure.en}",

@@ -3,10 +3,13 @@
 import numpy as np
 
 from gridsift.model.columns import Ints
+from gridsift.prepare.dataset import Dataset
 
 Fold = tuple[Ints, Ints]
 """The training rows and the test rows."""
 
+SAMPLE_ROWS = 50_000
+"""Selection and forests work on about this many of a longer table's rows."""
 _RARE_ROWS = 500
 
 
@@ -38,6 +41,16 @@ def sample_rows(y: Ints, about: int, seed: int, rare: int = _RARE_ROWS) -> Ints:
     counts = np.bincount(y)
     shares = np.maximum(about / len(y), rare / np.maximum(counts, 1))
     return np.flatnonzero(np.random.default_rng(seed).random(len(y)) < shares[y])
+
+
+def sample(
+    data: Dataset, units: Ints | None, seed: int, about: int = SAMPLE_ROWS
+) -> tuple[Dataset, Ints | None]:
+    """The rows of `sample_rows`, with their units."""
+    if len(data.y) <= about:
+        return data, units
+    rows = sample_rows(data.y, about, seed)
+    return data.take(rows), among(units, rows)
 
 
 def among(units: Ints | None, rows: Ints) -> Ints | None:

@@ -9,7 +9,7 @@ from gridsift.learners.forest.binning import bin_columns
 from gridsift.learners.forest.forest import Grown, grow_forest
 from gridsift.model.columns import Floats, Ints
 from gridsift.prepare.dataset import Dataset
-from gridsift.study.folds import among, sample_rows
+from gridsift.study.folds import sample
 from gridsift.study.scores import lead_over_chance
 
 Subset = tuple[int, ...]
@@ -36,8 +36,8 @@ class Merit:
 
 class Judge:
     def __init__(self, data: Dataset, units: Ints | None, seed: int) -> None:
-        rows = sample_rows(data.y, _MOST_ROWS, seed)
-        self.data, self.units, self.seed = data.take(rows), among(units, rows), seed
+        self.data, self.units = sample(data, units, seed, _MOST_ROWS)
+        self.seed = seed
         self._binned = bin_columns(self.data)
         self._counts = np.bincount(self.data.y, minlength=data.n_classes)
         self._merits: dict[Subset, Merit] = {}

@@ -20,11 +20,9 @@ from gridsift.model.model import Classifier
 from gridsift.model.tree import Node, Tree
 from gridsift.prepare.dataset import Dataset
 from gridsift.selection.builder.search import build_features, with_features
-from gridsift.study.folds import among, inner_folds, sample_rows
+from gridsift.study.folds import among, inner_folds, sample
 from gridsift.study.settings import TREES, Settings
 
-SAMPLE_ROWS = 50_000
-"""Selection and forests work on about this many of a longer table's rows."""
 _TIE = 0.02  # trees within one standard error tie, but none further apart than this
 
 
@@ -79,12 +77,12 @@ class Workshop:
                 return Fitted(fit_logistic(data, settings.scale))
             case "network":
                 return Fitted(self.network.network)
-        rows = sample_rows(data.y, SAMPLE_ROWS, settings.seed)
+        data, units = sample(data, self.units, settings.seed)
         grown = grow_forest(
-            bin_columns(data.take(rows)),
+            bin_columns(data),
             settings.trees,
             settings.seed,
-            units=among(self.units, rows),
+            units=units,
             keep_trees=True,
             n_jobs=self.n_jobs,
         )
@@ -101,11 +99,12 @@ class Workshop:
 
     def best_tree(self) -> str:
         """The tree that does best on rows held out of these, or the shortest that ties with it."""
-        rows = sample_rows(self.data.y, SAMPLE_ROWS, self.settings.seed)
-        data, units = self.data.take(rows), among(self.units, rows)
+        data, units = sample(self.data, self.units, self.settings.seed)
         folds = inner_folds(data.y, units, self.settings.seed)
         if not folds or not data.columns:
             return TREES[0]
+        # Plain and balanced accuracy both count, or a tree could win by dropping a rare class.
+        weights = data.weights + data.balanced().weights
         right: dict[str, list[Floats]] = {method: [] for method in TREES}
         length = dict.fromkeys(TREES, 0)
         for train, test in folds:
@@ -115,11 +114,11 @@ class Workshop:
             for method in TREES:
                 fitted = inner.fit(method)
                 answers = fitted.predict_proba(data.X[test]).argmax(axis=1)
-                right[method].append((answers == data.y[test]) * data.weights[test])
+                right[method].append((answers == data.y[test]) * weights[test])
                 assert isinstance(fitted.classifier, Tree)
                 length[method] += fitted.classifier.n_terms
         tested = np.concatenate([test for _, test in folds])
-        together, total = tested if units is None else units[tested], data.weights[tested].sum()
+        together, total = tested if units is None else units[tested], weights[tested].sum()
         shares = {m: np.bincount(together, np.concatenate(right[m])) / total for m in TREES}
         best = max(shares.values(), key=np.sum)
 

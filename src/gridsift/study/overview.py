@@ -11,9 +11,8 @@ from gridsift.prepare.pca import describe_components, fit_pca, steering_findings
 from gridsift.prepare.scaling import fit_scaler
 from gridsift.prepare.statistics import describe
 from gridsift.study import result
-from gridsift.study.folds import sample_rows
+from gridsift.study.folds import SAMPLE_ROWS, sample_rows
 from gridsift.study.judge import Subset
-from gridsift.study.models import SAMPLE_ROWS
 from gridsift.study.problem import Problem
 from gridsift.study.rankings import Rankings
 from gridsift.study.screening import holds_dates

@@ -18,8 +18,7 @@ from gridsift.model.tree import Tree
 from gridsift.model.unusual import Range
 from gridsift.study import findings, overview
 from gridsift.study.choice import FEWEST_TO_TEST
-from gridsift.study.folds import hold_out, make_folds, sample_rows
-from gridsift.study.models import SAMPLE_ROWS
+from gridsift.study.folds import SAMPLE_ROWS, hold_out, make_folds, sample
 from gridsift.study.pooling import Pool
 from gridsift.study.problem import Problem, Source, pose
 from gridsift.study.result import Correlations, Result, Validation
@@ -155,7 +154,8 @@ def _doubts(problem: Problem, final: Final, pool: Pool, scores: dict[str, Score]
     found += findings.gives_away([problem.names[j] for j in final.giveaways])
     found += findings.small_classes(labels, data.y, groups, group, settings.folds)
     if final.columns:
-        sample = data.take(sample_rows(data.y, SAMPLE_ROWS, settings.seed)).select(final.columns)
-        predicted = final.fitted.predict_proba(sample.X).argmax(axis=1)
-        found += findings.seldom_predicted(labels, sample.y, predicted, settings.balance)
+        some = sample(data, None, settings.seed)[0].select(final.columns)
+        predicted = final.fitted.predict_proba(some.X).argmax(axis=1)
+        balance_helps = not settings.balance and (settings.max_rules or len(labels)) >= len(labels)
+        found += findings.seldom_predicted(labels, some.y, predicted, balance_helps)
     return found

@@ -13,10 +13,11 @@ from gridsift.learners.network.training import fit_network
 from gridsift.model.columns import Floats, Ints
 from gridsift.model.tree import Tree
 from gridsift.prepare.dataset import Dataset
+from gridsift.selection.l1_path import l1_path
 from gridsift.study.choice import FEWEST_TO_TEST, Choice, sizes_to_try
-from gridsift.study.folds import Fold, among, sample_rows
+from gridsift.study.folds import Fold, among, sample
 from gridsift.study.judge import Judge, Subset
-from gridsift.study.models import SAMPLE_ROWS, Fitted, Workshop
+from gridsift.study.models import Fitted, Workshop
 from gridsift.study.rankings import SHORTLIST, Rankings, rank_columns
 from gridsift.study.settings import TREES, Settings
 
@@ -119,15 +120,17 @@ def finish(job: Job) -> Final:
     columns: Subset = ()
     rankings, giveaways, shuffled = None, [], None
     if data.columns:
+        some, _ = sample(data, None, settings.seed)
         rankings, judge, choice = _select(job, data, job.units)
         rankings = replace(rankings, grown=replace(rankings.grown, forest=None))
+        if len(data.columns) <= SHORTLIST:  # a ranking needs only the start; the chart shows all
+            rankings = replace(rankings, path=l1_path(some))
         columns = choice.columns
         leading = rankings.orders["forest"][:8] if len(data.y) >= FEWEST_TO_TEST else []
         giveaways = [j for j in leading if judge.merit((j,)).scores.min() >= _GIVEN_AWAY]
         if job.grouped:
-            sample = data.take(sample_rows(data.y, SAMPLE_ROWS, settings.seed))
-            votes = grow_forest(bin_columns(sample), settings.trees, settings.seed).votes
-            shuffled = float(np.mean(votes.argmax(axis=1) == sample.y))
+            votes = grow_forest(bin_columns(some), settings.trees, settings.seed).votes
+            shuffled = float(np.mean(votes.argmax(axis=1) == some.y))
 
     workshop = Workshop(data.select(columns), job.units, settings, job.n_jobs)
     method = workshop.best_tree() if settings.model == "tree" else settings.model
@@ -136,8 +139,7 @@ def finish(job: Job) -> Final:
 
 
 def _select(job: Job, data: Dataset, units: Ints | None) -> tuple[Rankings, Judge, Choice]:
-    rows = sample_rows(data.y, SAMPLE_ROWS, job.settings.seed)
-    data, units = data.take(rows), among(units, rows)
+    data, units = sample(data, units, job.settings.seed)
     rankings = rank_columns(data, units, job.pinned, job.settings, job.n_jobs)
     judge = Judge(data, units, job.settings.seed)
     return rankings, judge, Choice(judge, rankings, job.pinned, job.settings.max_columns)
@@ -146,8 +148,8 @@ def _select(job: Job, data: Dataset, units: Ints | None) -> tuple[Rankings, Judg
 def _try_components(
     data: Dataset, units: Ints | None, X: Floats, settings: Settings
 ) -> dict[int, tuple[Answers, int]]:
-    rows = sample_rows(data.y, SAMPLE_ROWS, settings.seed)
-    data, units, tried = data.take(rows), among(units, rows), {}
+    data, units = sample(data, units, settings.seed)
+    tried = {}
     for count in _COMPONENT_COUNTS:
         if count <= np.maximum(data.n_values, 1).sum():
             trained = fit_network(
