@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from gridsift.cli.console import Console
-from gridsift.cli.options import overwrite_option, table_options, talks
+from gridsift.cli.options import out_file_option, overwrite_option, table_options, talks
 from gridsift.cli.scaling_options import scaling_options
 
 
@@ -26,12 +26,7 @@ from gridsift.cli.scaling_options import scaling_options
     metavar="OTHER",
     help="Transform this table instead, with what was fitted on TABLE.",
 )
-@click.option(
-    "--out",
-    type=click.Path(path_type=Path),
-    metavar="FILE",
-    help="The CSV file to write.  [default: standard output]",
-)
+@out_file_option
 @overwrite_option
 @table_options
 @talks
@@ -40,8 +35,8 @@ def transform(
 ) -> None:
     """Scale a table's columns, and reduce them to principal components."""
     from gridsift.api.transformation import transform_file
-    from gridsift.files.csv_output import write_csv
-    from gridsift.files.output import check_destination, new_file
+    from gridsift.files.csv_output import save_csv
+    from gridsift.files.output import check_destination
 
     if choices["no_target"] and choices["target"]:
         raise click.UsageError("Give --target or --no-target, not both.")
@@ -51,8 +46,4 @@ def transform(
     for note in result.notes:
         console.note(note)
     console.findings(result.findings)
-    if out is None:
-        write_csv(result.frame, None)
-    else:
-        with new_file(out, overwrite=overwrite, inputs=inputs) as file:
-            write_csv(result.frame, file)
+    save_csv(result.frame, out, overwrite=overwrite, inputs=inputs)

@@ -16,15 +16,7 @@ from numba import extending, types
 from numpy import uint64 as u64
 
 from gridsift.common.compiled import helper, kernel
-from gridsift.learners.forest.workspace import (
-    HALFWAY,
-    LANES,
-    UNKNOWN,
-    Sample,
-    Seeds,
-    Work,
-    make_room,
-)
+from gridsift.learners.forest.workspace import HALFWAY, LANES, UNKNOWN, Sample, Seeds, Work
 from gridsift.model.columns import Floats
 from gridsift.model.forest import BITS, LEAF, MISSING, MIX, SPLIT, WHOLE, Bins, Codes, Trees, Words
 from gridsift.model.forest_walk import Flags
@@ -44,7 +36,7 @@ def grow_trees(
     gains : (trees, columns) the Gini impurity that each column's splits removed.
     """
     (n_columns, n_rows), n_trees = bins.codes.shape, len(seeds)
-    work = make_room(bins, sample)
+    work = Work.of(bins, sample)
     nodes, starts = np.empty(2 * n_rows * n_trees, np.uint32), np.zeros(n_trees + 1, np.intp)
     trees = Trees(nodes, starts, np.empty((n_trees, bins.firsts[-1]), np.uint16))
     out_of_bag, gains = np.empty((n_trees, n_rows), np.bool_), np.zeros((n_trees, n_columns))
@@ -271,9 +263,7 @@ def _partition(codes: Codes, split: int, rows: Words, into: Words) -> tuple[int,
         into[u64(front)] = into[u64(back)] = row
         front += code <= limit
         back -= code > limit
-        past: Any = (
-            code - limit - 1 & MISSING
-        )  # counting on from the limit, round to the limit again
+        past = code - limit - 1 & MISSING  # it wraps, so the first child's bins come last
         nearest = past if past < nearest else nearest
         farthest = past if past > farthest else farthest
     return front, farthest + limit + 1 & MISSING, nearest + limit + 1
@@ -291,7 +281,7 @@ def _centered(split: int, below: int, above: int, sample: Sample) -> int:
     length = above - below
     while length > 1:
         half = length >> 1
-        below += half & -np.intp(tops[u64(below + half)] <= halfway)
+        below += half * (tops[u64(below + half)] <= halfway)
         length -= half
     return split & ~MISSING | below + shift
 

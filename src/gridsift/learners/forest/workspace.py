@@ -12,6 +12,7 @@ Seeds = NDArray[np.uint64]
 Bytes = NDArray[np.uint8]
 
 HALFWAY = 0.5 + 1e-6  # so that a value right between two others does not fall as rounding has it
+
 _BANDS = 64  # as many as a word has bits
 UNKNOWN = _BANDS - 1  # the band of missing values
 LANES = 16  # loops over a multiple of this run wholly on vectors
@@ -66,28 +67,28 @@ class Work(NamedTuple):
     tally: Floats  # (slots, classes) in-bag rows
     scores: Floats  # (slots + classes,)
 
-
-def make_room(bins: Bins, sample: Sample) -> Work:
-    n_columns, n_rows = bins.codes.shape
-    n_classes, n_slots = len(sample.vote_weights), bins.firsts[-1]
-    return Work(
-        state=np.empty(1, np.uint64),
-        draws=np.empty(sample.n_units, np.uint32),
-        weights=np.empty(n_rows, np.intp),
-        rows=np.empty((2, n_rows), np.uint32),
-        columns=np.empty(n_columns, np.intp),
-        cells=np.empty(n_rows + LANES, np.uint16),
-        histogram=np.zeros((n_classes, _BANDS), np.intp),
-        occupied=np.zeros(_BANDS, np.uint8),
-        bands=np.full(_BANDS + 1, UNKNOWN, np.uint8),
-        running=np.zeros((_BANDS + 1, n_classes), np.intp),
-        present=np.empty(n_classes, np.uint32),
-        totals=np.empty(n_classes, np.intp),
-        left=np.empty(n_classes, np.intp),
-        waiting=np.empty((_DEPTH, 4), np.intp),
-        waiting_totals=np.empty((_DEPTH, n_classes), np.intp),
-        words=np.empty(2 * n_rows, np.uint32),
-        links=np.empty(2 * n_rows, np.uint32),
-        tally=np.empty((n_slots, n_classes)),
-        scores=np.empty(n_slots + n_classes),
-    )
+    @classmethod
+    def of(cls, bins: Bins, sample: Sample) -> "Work":
+        n_columns, n_rows = bins.codes.shape
+        n_classes, n_slots = len(sample.vote_weights), bins.firsts[-1]
+        return cls(
+            state=np.empty(1, np.uint64),
+            draws=np.empty(sample.n_units, np.uint32),
+            weights=np.empty(n_rows, np.intp),
+            rows=np.empty((2, n_rows), np.uint32),
+            columns=np.empty(n_columns, np.intp),
+            cells=np.empty(n_rows + LANES, np.uint16),
+            histogram=np.zeros((n_classes, _BANDS), np.intp),
+            occupied=np.zeros(_BANDS, np.uint8),
+            bands=np.full(_BANDS + 1, UNKNOWN, np.uint8),
+            running=np.zeros((_BANDS + 1, n_classes), np.intp),
+            present=np.empty(n_classes, np.uint32),
+            totals=np.empty(n_classes, np.intp),
+            left=np.empty(n_classes, np.intp),
+            waiting=np.empty((_DEPTH, 4), np.intp),
+            waiting_totals=np.empty((_DEPTH, n_classes), np.intp),
+            words=np.empty(2 * n_rows, np.uint32),
+            links=np.empty(2 * n_rows, np.uint32),
+            tally=np.empty((n_slots, n_classes)),
+            scores=np.empty(n_slots + n_classes),
+        )
