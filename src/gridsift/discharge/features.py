@@ -7,6 +7,8 @@ from scipy.fft import rfft
 from gridsift.common.compiled import REORDER, helper, kernel
 from gridsift.discharge.recording import Floats, Integers
 
+Singles = NDArray[np.float32]
+
 _SECONDS = ("signal_width", "rise_time", "fall_time", "fwhm", "T", "area")
 _SHAPE = ("peak_voltage", "polarity", "mean_voltage", "rms", "sd", "skewness", "kurtosis")
 _NAMES = (*_SECONDS, *_SHAPE, "crest", "form_factor", "head", "tail", "MainFreq", "W", "centroid")
@@ -55,7 +57,7 @@ def measure(
             heights = table[batch, len(_SECONDS)]
             floors = (stops[batch] - starts[batch]) * (noise[batch] / heights) ** 2
             spectra = rfft(padded[: len(batch)]).view(np.float32)
-            _in_frequency(spectra, floors, batch, table)
+            _in_frequency(spectra, floors, batch, np.empty(size // 2 + 1, np.float32), table)
     table[:, : len(_SECONDS)] /= rate
     table[:, _SPECTRAL:] *= rate
     return dict(zip(_NAMES, table.T, strict=True))
@@ -69,7 +71,7 @@ def _in_time(
     peaks: Integers,
     rest: Floats,
     batch: Integers,
-    padded: NDArray[np.float32],
+    padded: Singles,
     table: Floats,
 ) -> None:
     """Fill each pulse's row, in samples, and leave its window in ``padded`` with a peak of 1."""
@@ -147,25 +149,26 @@ def _flank(
 
 @kernel(fastmath=REORDER)
 def _in_frequency(
-    spectra: NDArray[np.float32], floors: Floats, batch: Integers, table: Floats
+    spectra: Singles, floors: Floats, batch: Integers, spectrum: Singles, table: Floats
 ) -> None:
     """MainFreq, W and the centroid, in cycles a sample, from interleaved complex spectra.
 
     W weighs power by frequency squared, so noise would rule it. The band therefore ends where
-    the power above a multiple of the noise floor stops adding up.
+    the power above a multiple of the noise floor stops adding up. ``spectrum`` is scratch space.
     """
-    bins = spectra.shape[1] // 2
+    bins = len(spectrum)
     for place in range(len(batch)):
-        spectrum, floor = spectra[place], _ABOVE_NOISE * floors[place]
-        for j in range(bins):  # the powers take the place of the first half
-            spectrum[j] = spectrum[2 * j] ** 2 + spectrum[2 * j + 1] ** 2
-        top, highest, edge, excess = 0, spectrum[0], bins - 1, 0.0
+        pairs, floor = spectra[place], _ABOVE_NOISE * floors[place]
+        for j in range(bins):
+            spectrum[j] = pairs[2 * j] * pairs[2 * j] + pairs[2 * j + 1] * pairs[2 * j + 1]
+        top, highest, edge, running, most = 0, spectrum[0], bins - 1, 0.0, 0.0
         for j in range(bins):
             if spectrum[j] > highest:
                 top, highest = j, spectrum[j]
-            excess += spectrum[j] - floor
-            if excess > 0:
-                edge, excess = j, 0.0
+        for j in range(bins if floor > 0 else 0):
+            running += spectrum[j] - floor
+            if running > most:
+                edge, most = j, running
         power = first = second = 0.0
         for j in range(edge + 1):
             p, f = np.float64(spectrum[j]), np.float64(np.int32(j))

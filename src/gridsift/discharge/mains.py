@@ -64,7 +64,7 @@ def _fit(values: Floats) -> Sine | None:
         return None
     spectrum = np.abs(np.fft.rfft(values - values.mean(), 4 * len(values)))
     cycles = float(spectrum.argmax()) / 4
-    for step in (0.25, 0.25, 0.05, 0.01):
+    for step in (0.2, 0.1, 0.1, 0.05, 0.01):
         trials = max(cycles, 2 * step) + step * np.array([-1, 0, 1])
         low, middle, high = (_sine_of(values, trial / len(values)).purity for trial in trials)
         bend = low - 2 * middle + high

@@ -8,7 +8,8 @@ from gridsift.discharge.trace import CHUNK, Trace
 _PICKS = 1024  # they give the noise within 3%, for a small part of the cost of every sample
 _BLOCK_SECONDS = 100e-6
 _SHORTEST_LEAD = 12
-_CORE, _TAILS, _MOST_FOR_TAILS = 3.0, 6.0, 1.25  # in standard deviations
+_CORE, _TAILS = 3.0, 6.0  # in standard deviations
+_CORE_SHARE = 0.985  # of a Gaussian's deviation
 
 
 class Noise:
@@ -59,16 +60,11 @@ class Noise:
         peaks = height.argmax(axis=1)
         aligned = np.abs(peaks - np.median(peaks)) <= 0.1 * values.shape[1]
         self.triggered = len(values) > 1 and bool(aligned.mean() > 0.6)
-        lead = int(0.6 * np.median(onsets))
-        if lead >= _SHORTEST_LEAD:
-            picks = _spread(lead, count)
-            before = self._pool(values[:, picks])[1]
-            # One lead may just be a lull, so it must be far quieter than the whole.
-            needed = 1.4 if len(values) >= 8 else 2.5 + 3 / np.sqrt(len(picks))
-            # Padding with zeros is no lead: the rest of the record shows how rough the noise is.
-            roughness = np.median(np.abs(np.diff(values[:, -_PICKS:], 2))) / (0.6745 * 6**0.5)
-            if roughness / 8 <= max(before, 1e-5 * height.max()) and before * needed < overall:
-                self._picks, overall = picks, before
+        lead = _spread(int(0.6 * np.median(onsets)), count)
+        if len(lead) >= _SHORTEST_LEAD:
+            before = self._pool(values[:, lead])[1]
+            if _trusts_lead(values, lead, before, overall, float(height.max())):
+                self._picks, overall = lead, before
         self._pooled = overall if len(values) > 1 else None
 
     def _pool(self, picks: Floats) -> tuple[Floats, float]:
@@ -81,17 +77,33 @@ class Noise:
         on coarse data they stick to multiples of the digitizer's step."""
         ordered = np.sort(picks, axis=1)
         count = ordered.shape[1]
-        middle = ordered[:, count // 2]
-        sigma = (ordered[:, 3 * count // 4] - ordered[:, count // 4]) / 1.349
+        middle = (ordered[:, count // 2] + ordered[:, -1 - count // 2]) / 2
+        sigma = (ordered[:, -1 - count // 4] - ordered[:, count // 4]) / 1.349
         ordered -= middle[:, None]
         shift = np.zeros(len(ordered))
         for _ in range(2):
             shift, sigma = _within(ordered, shift, _CORE * np.maximum(sigma, self._step))
-        # Real noise has heavier tails than its core suggests. They count, but only so far,
-        # because the tails of pulses look the same.
-        wide = _within(ordered, shift, _TAILS * np.maximum(sigma, self._step))[1]
-        sigma = np.minimum(wide, _MOST_FOR_TAILS * sigma)
+            sigma /= _CORE_SHARE
+        if self._step > 0.05 * sigma.min():
+            # A core of a few steps says little of the tails, so they may add part of a step.
+            wide = _within(ordered, shift, _TAILS * np.maximum(sigma, self._step))[1]
+            added = np.clip(wide - sigma, 0, self._step / 4)
+            sigma = sigma + np.where(self._step > 0.05 * sigma, added, 0)
         return middle + shift, np.maximum(sigma, self._step / 2)
+
+
+def _trusts_lead(values: Floats, lead: Integers, before: float, overall: float, top: float) -> bool:
+    """Whether the noise ``before`` the pulse is the true one, and the ``overall`` one is not."""
+    # Padding with zeros is no lead: the rest of the record shows how rough the noise is.
+    roughness = np.median(np.abs(np.diff(values[:, -_PICKS:], 2))) / (0.6745 * 6**0.5)
+    if roughness / 8 > max(before, 1e-5 * top):
+        return False
+    if len(values) >= 8:
+        return 1.4 * before < overall
+    # One lead may be a mere lull of slow noise. It must be far quieter, and swing to and fro.
+    above = values[:, lead] > values[:, lead].mean(axis=1, keepdims=True)
+    swings = np.count_nonzero(np.diff(above))
+    return bool(3 * before < overall and (swings >= 10 or top > 300 * before))
 
 
 def _within(values: Floats, center: Floats, reach: Floats) -> tuple[Floats, Floats]:

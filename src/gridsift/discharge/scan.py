@@ -14,8 +14,8 @@ FIELDS = 6
 LONGEST = 2**20
 """Samples after which a pulse is ended, whatever the signal does."""
 
-_POWER = 2.5  # times the noise's
-_PATIENCE, _PATIENCE_PER_SAMPLE = 6.0, 0.75
+_POWER = 2.0  # times the noise's
+_PATIENCE, _PATIENCE_PER_SAMPLE = 16.0, 0.6
 _RISE = 3.0  # how far the envelope must fall, and then rise, to show a second pulse
 _SLICES = 8  # the envelope is kept in slices of this share of the pulse so far
 
@@ -96,15 +96,18 @@ def _ending(
     and whether one cut it short."""
     last = end = peak = first
     height, deficit, per_power = abs(v[first] - zero), 0.0, 1 / sigma**2
-    # The two slices before the latest give the envelope, clear of a newcomer's own front.
-    top, oldest, older, latest, current = 0.0, height, height, height, height
+    # The three slices before the latest give the envelope, clear of a newcomer's own front. With
+    # fewer, the node between two beats of one pulse would look like its end.
+    top, envelope, older, old, latest, current = 0.0, height, height, height, height, height
     latest_start, current_start, current_stop = first, first, first + 3
-    risen = cut = False
+    rise, cut = 0, False
     j = first + 1
     while j < len(v) and j - first < LONGEST + hold:
         if j == current_stop:
             top = latest if latest > top else top
-            oldest, older, latest, current = older, latest, current, 0.0
+            envelope = older if older > old else old
+            envelope = latest if latest > envelope else envelope
+            older, old, latest, current = old, latest, current, 0.0
             latest_start, current_start = current_start, j
             current_stop = j + 3 + (j - start) // _SLICES
         a = abs(v[j] - zero)
@@ -112,17 +115,16 @@ def _ending(
             if hold >= 0 and j - last > hold:
                 cut = end == j - 1
                 break
-            envelope = older if older > oldest else oldest
-            if a > _RISE * envelope and top > _RISE * envelope:
-                if hold < 0 and (envelope < level or 2 * a > top):
+            if a > 2 * envelope and top > _RISE * envelope:
+                if hold < 0 and a > _RISE * envelope and (envelope < level or 2 * a > top):
                     j = latest_start
                     while abs(v[j] - zero) <= 2 * envelope:
                         j += 1
                     while j > latest_start and abs(v[j - 1] - zero) < abs(v[j] - zero):
                         j -= 1
-                    cut = True
+                    cut = old > 0.6 * level
                     break
-                risen = True
+                rise = rise or j
             last, end, deficit = j, j, 0.0
             if a > height:
                 height, peak = a, j
@@ -145,7 +147,7 @@ def _ending(
         end += 1
         if side * (v[end] - zero) < 0.1 * sigma:
             break
-    return end + 1, peak, j, risen, cut
+    return end + 1, peak, j, 0 < rise < j, cut
 
 
 @kernel()

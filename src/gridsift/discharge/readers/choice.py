@@ -6,6 +6,7 @@ from gridsift.common.errors import InputError, listing
 from gridsift.common.messages import Finding, Text
 from gridsift.discharge.mains import mains_purity
 from gridsift.discharge.readers.capture import Capture, Channel
+from gridsift.discharge.readers.units import split_unit
 from gridsift.discharge.recording import Recording
 from gridsift.discharge.settings import Settings
 from gridsift.files.names import folded, matches
@@ -86,7 +87,9 @@ def _named(
 
 
 def _short(name: str) -> str:
-    return _CHANNEL_WORD.sub("", folded(name).rpartition("/")[2]).replace(" ", "")
+    return _CHANNEL_WORD.sub("", folded(split_unit(name)[0] or name).rpartition("/")[2]).replace(
+        " ", ""
+    )
 
 
 def _rate(channel: Channel) -> float | None:
@@ -94,10 +97,10 @@ def _rate(channel: Channel) -> float | None:
 
 
 def _sines(channels: dict[str, Channel], rates: dict[str, float | None]) -> list[str]:
-    """The channels that are plainly the mains, the purest first."""
+    """The channels that are plainly the mains, the purest and then the largest first."""
     purity = {name: mains_purity(c.samples[0], rates[name]) for name, c in channels.items()}
     plain = [name for name in channels if purity[name] > _PLAINLY_A_SINE]
-    return sorted(plain, key=lambda name: -round(purity[name], 2))
+    return sorted(plain, key=lambda n: (-round(purity[n], 2), -float(channels[n].samples.max())))
 
 
 def _rate_findings(channel: Channel, rate: float, given: Settings) -> list[Finding]:

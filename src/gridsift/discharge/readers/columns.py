@@ -36,9 +36,11 @@ def channels_of(
     for values, label in zip(columns, labels, strict=True):
         if len(columns) > 1 and is_axis(values, label):
             if timing.interval is None:
-                timing = timing_of(values, label, place)
+                other = timing_of(values, label, place)
+                timing = other if other.interval or other.segments > 1 else timing
         else:
-            signals.append((values, *split_unit(label)))
+            name, unit = split_unit(label)
+            signals.append((values, name or label.strip("()[] "), unit))
     interval = timing.interval or stated
     if stated and interval and abs(interval / stated - 1) < 0.01:
         interval = stated  # it has more digits; but a file that was thinned out keeps its old one
@@ -53,24 +55,23 @@ def channels_of(
 
 def is_axis(values: Samples, label: str) -> bool:
     """Whether a column is time or a counter: it rises, and falls only to start again."""
-    if split_unit(label)[1] in SECONDS:
-        return True
     head = values[:100_000].astype(np.float64)
     steps = np.diff(head)
     rises, falls = np.count_nonzero(steps > 0), np.count_nonzero(steps < 0)
-    if names_time(label):
-        return bool(rises > 3 * falls)
+    if names_time(label) and label.lower() not in ("x", "s"):  # those name signals as often
+        return bool(rises > 3 * falls or rises == 0)
     if len(steps) < 3 or split_unit(label)[1] in VOLTS or rises <= 3 * falls:
         return False
     usual = np.median(steps[steps > 0])
-    even = np.mean(np.abs(steps - usual) < 0.3 * usual) > 0.9
-    # Rounded times, and a column that numbers the segments, rise in stairs of equal length.
-    stairs = np.diff(np.flatnonzero(steps))
-    return bool(even or (falls == 0 and len(stairs) > 1 and np.ptp(stairs) <= 1))
+    if np.mean(np.abs(steps - usual) < 0.3 * usual) > 0.9:
+        return True
+    # Rounded times, and a column that numbers the segments, are stairs along a straight line.
+    off_line = np.abs(head - np.linspace(head[0], head[-1], len(head))).max()
+    return bool(falls == 0 and rises > 2 and off_line <= min(1.1 * steps.max(), 3 * usual))
 
 
 def timing_of(values: Samples, label: str, place: Callable[[int], str]) -> Timing:
-    """Segments and their sample interval. Whole numbers with no unit only count the rows."""
+    """Segments and their sample interval. An unknown unit, or bare whole numbers, give none."""
     times = values.astype(np.float64)
     steps = np.diff(times)
     if not (steps > 0).any() or not np.isfinite(times).all():
@@ -81,7 +82,7 @@ def timing_of(values: Samples, label: str, place: Callable[[int], str]) -> Timin
     length = int(starts[0]) if len(starts) else len(times)
     wrong = np.setxor1d(starts, np.arange(length, len(times), length))
     unit = split_unit(label)[1]
-    counter = unit not in SECONDS and bool((times == times.round()).all())
+    counter = unit not in SECONDS and bool(unit or (times == times.round()).all())
     if len(wrong) or len(times) % length or length < 4:
         if counter:
             return Timing()

@@ -15,6 +15,7 @@ _NUMBERED = re.compile(r"[+-]?\d+(,\d+(e[+-]?\d+)?)?", re.I)
 _SURELY_DECIMAL = re.compile(r"-0,.*|.*,0\d.*|.*,\d+e.*|[^,]*", re.I)
 _LINE = re.compile(r"([^\n]*)\n")
 _KEY_AND_VALUE = re.compile(r"[#%\s]*([^=:]+?)\s*[=:]+\s*([^=:]+):?")
+_NO_GAP = re.compile(r"^[#%]\s|\s(?=[(\[]\w+[)\]])|(?<=Channel) (?=\w\b)")
 _SAMPLE_LINES = 60
 _HEADER_LINES = 200_000  # a segmented capture lists each of its triggers
 _HEADER_CHARACTERS = 20_000_000
@@ -70,10 +71,12 @@ def find_layout(text: str, source: str) -> Layout:
         raise InputError(f"{source} has no columns of numbers, so it is no recording.")
     columns = list(max(kinds, key=lambda kind: kinds[kind] * (1 + (0 in kind))))
     comma = any("," in row[c] for row in rows if _is_data(row, columns) for c in columns)
+    # "Points:,2000" is no row of ",0.12"; but further left of the numbers, settings do stand.
+    unworded = columns[0] == 1 and not any(r[0][:1].isalpha() for r in rows[-3:] if r)
     header: list[list[str]] = []
     for match in _LINE.finditer(text):
         row = cells(match[1], separator)
-        if _is_data(row, columns):
+        if _is_data(row, columns) and not (unworded and row[0].lstrip("#% ")[:1].isalpha()):
             break
         header.append(row)
         if len(header) > _HEADER_LINES or match.end() > _HEADER_CHARACTERS:
@@ -91,7 +94,7 @@ def find_layout(text: str, source: str) -> Layout:
 
 def cells(line: str, separator: str) -> list[str]:
     if separator == " ":
-        return [cell.strip('"') for cell in re.sub(r"\s+(?=[(\[]\w+[)\]])", "", line).split()]
+        return [cell.strip('"') for cell in _NO_GAP.sub("", line).split()]
     try:
         row = next(csv.reader([line], delimiter=separator), []) if '"' in line else None
     except csv.Error:
@@ -108,9 +111,9 @@ def _separator(lines: list[str], first_line: str) -> str:
     for separator in ";\t|":
         if 2 * sum(separator in line.lstrip("\t") for line in lines) > len(lines):
             return separator
+    whole = lines[:-1] or lines  # the last may be cut short
     if 2 * sum(bool(re.search(r'[\d"] +[-+"\d]', line)) for line in lines) > len(lines):
-        return "," if all(re.search(r"\..*,|,.*\.", line) for line in lines[:-1]) else " "
-    whole = lines[:-1] or lines
+        return "," if all("," in line and "." in line for line in whole) else " "
     one_column = (
         all(map(_NUMBERED.fullmatch, whole))
         and any(map(_SURELY_DECIMAL.fullmatch, whole))

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
@@ -39,6 +40,9 @@ def read_text(path: Path, source: str) -> Capture:
     nameless = not any(labels) or all(map(is_number, labels))
     if nameless and table.shape[1] > _MOST_CHANNELS and not is_axis(table[:, 0], ""):
         return Capture({"1": Channel(np.ascontiguousarray(table), interval)}, True, findings)
+
+    if nameless and table.shape[1] == 2 and "source" in stated:
+        labels = ["", stated["source"]]
 
     def place(row: int) -> str:
         return f"{source}, line {_line_of(text, layout, row)}"
@@ -154,7 +158,8 @@ def _in_segments(
     first = next(iter(channels.values()))
     # Keysight sets its segments side by side; LeCroy lists them one below the other.
     across = [row[1:] for row in layout.header if row and key(row[0]).startswith("timesinceseg")]
-    down = [row[2] for row in layout.header if len(row) > 2 and row[0][1:].isdigit()]
+    rows = (list(filter(None, row)) for row in layout.header)
+    down = [row[-1] for row in rows if len(row) > 2 and re.fullmatch(r"#\d+", row[0])]
     listed = [cell for cell in (across[0] if across else down) if is_number(cell)]
     times = np.array([float(cell.replace(",", ".")) for cell in listed])
     side_by_side = len(channels) == len(times) > 1 and bool(across)

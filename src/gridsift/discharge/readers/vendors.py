@@ -3,6 +3,7 @@
 RigolWFM's plain call joins or drops segments, so segmented formats use its lower-level parsers.
 """
 
+import re
 from collections import defaultdict
 from pathlib import Path
 from typing import Any
@@ -48,6 +49,8 @@ def read_scope(path: Path, source: str) -> Capture:
     maker = library.detect_model(str(path))
     if maker == "Keysight":
         return _keysight(path, source)
+    if maker == "ISF":
+        _check_length(path.read_bytes())
     waveform = library.Wfm.from_file(str(path))
     channels = {
         channel.name.replace(" ", ""): Channel(
@@ -61,6 +64,13 @@ def read_scope(path: Path, source: str) -> Capture:
     elif waveform.frame_count > 1:
         channels = {name: _fast_frames(path, channel, source) for name, channel in channels.items()}
     return Capture(channels)
+
+
+def _check_length(data: bytes) -> None:
+    if block := re.search(rb":CURVE? *#([1-9])", data):
+        samples = block.end() + int(block[1])
+        if len(data) < samples + int(data[block.end() : samples]):
+            raise EOFError("it is cut short")
 
 
 def _keysight(path: Path, source: str) -> Capture:
