@@ -65,7 +65,7 @@ def fit_discretized(
             for k in classes[:1] if len(classes) == 2 else classes:
                 inputs.append(_Input(weights, intervals.cuts, intervals.shares[:-1, k].round(12)))
                 lines.append(shares[k])
-    columns = [data.columns[j] for j in nominal] + [Column("")] * len(inputs)
+    columns = [column for column in data.columns if column.nominal] + [Column("")] * len(inputs)
     coded = replace(data, X=np.reshape(lines, (-1, len(data.y))).T, columns=columns)
     tree = grow_c45(coded, max_leaves=max_leaves).pruned(confidence)
     return Tree(

@@ -8,10 +8,11 @@ from msgspec import structs
 
 from gridsift.common.parallel import single_threaded_blas
 from gridsift.learners.multivariate.growing import Grower
-from gridsift.learners.multivariate.nodes import Fork, Penalty
+from gridsift.learners.multivariate.nodes import Fork
 from gridsift.learners.multivariate.pruning import Pruner, cap, mistakes
 from gridsift.learners.multivariate.refining import refine
 from gridsift.learners.multivariate.sample import Sample
+from gridsift.learners.multivariate.soft import Penalty
 from gridsift.learners.tree_size import merge_leaves
 from gridsift.model.columns import Ints
 from gridsift.model.tree import Node, Tree
@@ -21,12 +22,11 @@ Directions = Literal["all", "pca"]
 
 _MOST_ROWS = 60_000
 _MOST_ROUNDS = 12
-_LEAST_PROGRESS = 0.01
-_LENIENCE = 0.8  # while the tree grows: a test may pay once it has tests below it
-_RIDGE = 0.05
-_FLOORS = (0.1,) * 4
-_LAST_FLOORS = (0.1, 0.13, 0.16, 0.2), (0.25, 0.3, 0.4, 0.5)
-_TERM_PRICES = 0.3, 0.3  # in nats
+_LEAST_PROGRESS = 0.02  # of the cost, in two rounds
+_LENIENCE = 0.7  # while the tree grows: a test may pay once it has tests below it
+_TERM_PRICE, _RIDGE = 0.1, 0.1  # mild, since pruning charges for the terms again
+_PASSES = 4
+_FLOOR, _LAST_FLOOR = 0.07, 0.2
 _UNIT_FOLDS = 3
 _STRICTNESSES = 1, 2, 4, 8, 16
 
@@ -64,9 +64,9 @@ def _fitted(grower: Grower, max_leaves: int | None, strictness: float) -> Fork:
     sample = grower.sample
     root = Fork(sample.counts(sample.rows, sample.weights))
 
-    def improve(floors: tuple[float, ...], term: float, pruner: Pruner, room: int) -> float:
+    def improve(floor: float, pruner: Pruner, room: int) -> float:
         if grower.supervised:
-            refine(sample, root, floors, Penalty(term, _RIDGE, grower.max_terms))
+            refine(sample, root, [floor] * _PASSES, Penalty(_TERM_PRICE, _RIDGE, grower.max_terms))
         cost = pruner.prune(root)
         if max_leaves:
             cap(root, room * max_leaves)
@@ -76,21 +76,21 @@ def _fitted(grower: Grower, max_leaves: int | None, strictness: float) -> Fork:
     for turn in range(_MOST_ROUNDS):
         if not grower.grow(root, sample.rows, sample.weights, 2 if turn else 3):
             break
-        costs.append(improve(_FLOORS, _TERM_PRICES[0], Pruner(sample, _LENIENCE * strictness), 2))
-        if costs[-1] > (1 - 2 * _LEAST_PROGRESS) * costs[-3]:
+        costs.append(improve(_FLOOR, Pruner(sample, _LENIENCE * strictness), room=2))
+        if costs[-1] > (1 - _LEAST_PROGRESS) * costs[-3]:
             break
-    for floors, term in zip(_LAST_FLOORS, _TERM_PRICES, strict=True):
-        improve(floors, term, Pruner(sample, strictness, polish=True), 1)
+    for floor in _FLOOR, _LAST_FLOOR:
+        improve(floor, Pruner(sample, strictness, polish=True), room=1)
     return root
 
 
 def _strictness(grower: Grower, max_leaves: int | None, units: Ints) -> float:
     """Prices suit independent rows. Find the factor on them that does best on unseen units."""
     sample = grower.sample
-    n_units = len(np.unique(units[sample.origin]))
-    if not _UNIT_FOLDS * len(np.unique(sample.y)) <= n_units <= len(sample.y) / 2:
+    units = sample.numbered(units)
+    if not _UNIT_FOLDS * len(np.unique(sample.y)) <= units.max() + 1 <= len(sample.y) / 2:
         return 1
-    folds, errors = sample.folds(units, _UNIT_FOLDS), np.zeros(len(_STRICTNESSES))
+    folds, errors = units % _UNIT_FOLDS, np.zeros(len(_STRICTNESSES))
     for fold in range(_UNIT_FOLDS):
         training, held = sample.take(np.flatnonzero(folds != fold)), np.flatnonzero(folds == fold)
         root = _fitted(replace(grower, sample=training), max_leaves, 1)
@@ -111,5 +111,13 @@ def _as_tree(root: Fork, sample: Sample, data: Dataset) -> Tree:
     counts = np.zeros((len(tree.nodes), data.n_classes))
     for index, rows, parts in tree.walk(data.X):
         counts[index] = np.bincount(data.y[rows], weights[rows] * parts, data.n_classes)
-    sizes = zip(tree.nodes, counts.tolist(), data.rows_behind(counts), strict=True)
-    return Tree([structs.replace(node, counts=tuple(c), rows=rows) for node, c, rows in sizes])
+    behind = data.rows_behind(counts)
+
+    def counted(index: int) -> tuple[Node, list[int]]:
+        node = tree.nodes[index]
+        reached = [child for child in node.children if counts[child].any()]
+        if len(reached) == 1:  # a value of absurd size was tamed in the sample, and turns otherwise
+            return counted(reached[0])
+        return Node(tuple(counts[index].tolist()), behind[index], node.split), reached
+
+    return Tree.unfold(0, counted)

@@ -5,18 +5,20 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gridsift.learners.multivariate.nodes import Fork, Penalty, Sum
-from gridsift.learners.multivariate.sample import Sample, thinned
+from gridsift.learners.multivariate.nodes import Fork, Sum
+from gridsift.learners.multivariate.refining import discriminant
+from gridsift.learners.multivariate.sample import Sample, Singles, thinned
+from gridsift.learners.multivariate.soft import Penalty
 from gridsift.learners.multivariate.view import BUILT_TOLL, SHARPNESS, Scored, View
 from gridsift.model.columns import Floats, Ints
 
 _NODE_ROWS = 1024
 _MOST_ATTEMPTS = 2
-_NEWTON_STEPS = 3
-_RIDGE = 0.5
+_RIDGE = 1.0
 _LONE_CLASSES = 3
-_TERM = 0.7
-_GC = 1.0
+_COMPONENTS = {True: 2, False: 6}  # with and without supervised directions
+_OUTLYING = 4.0  # in spreads
+_ROUNDING, _BALANCE = 1e-10, 1e-3  # variances of standardized columns
 
 
 @dataclass(frozen=True)
@@ -43,7 +45,7 @@ class Grower:
         rows, weights = rows[kept], weights[kept] * factors[y] * (len(kept) / len(rows))
         tests = self._candidates(View(sample, rows, y, weights))
         gain, test = max(tests, key=lambda scored: scored[0], default=(0, None))
-        if not test or gain < _GC * math.log(len(rows)):
+        if not test or gain < _chance_gain(len(rows), len(sample.n_values)):
             return False
         margins = test.margins(sample.Z, rows)
         sides = margins <= 0, margins > 0
@@ -56,38 +58,71 @@ class Grower:
     def _candidates(self, view: View) -> list[Scored]:
         """The tests worth comparing, each with its gain less the price of its terms."""
         shares = view.weights / view.weights.sum()
-        tame = np.where(np.isnan(view.values), 0, view.values.clip(-3, 3))
+        tame = _tamed(view.values, 3)
         means = tame @ shares
-        tame = tame - means[:, None]
-        groupings = _groupings(view, tame)
+        centered = tame - means[:, None]
+        groupings = _groupings(view, centered)
         tests: list[Scored] = [*view.best_column()]
         for wishes in groupings:
             tests += view.best_subset(wishes)
         if len(tame) < 2 or not groupings:
             return tests
-        gain, place = _best_interaction(tame, groupings[0], view.weights)
+        gain, place = _best_interaction(centered, groupings[0], view.weights)
         tests.append((gain, view.on_column(place, means[place] + 1e-4)))
         if self.max_terms == 1:
             return tests
 
         # The more columns there are to choose from, the more a term can gain by chance.
-        penalty = Penalty(_TERM * math.log(len(tame)), _RIDGE, self.max_terms)
-        sums = self._components(view, tame * np.sqrt(shares))
+        penalty = Penalty(math.log(len(tame)), _RIDGE, self.max_terms)
+        sums = self._components(view)
         if self.supervised:
-            sums += [_discriminant(view, wishes, penalty) for wishes in groupings]
+            sums += [discriminant(view, wishes, penalty) for wishes in groupings]
         for gain, test in view.best_along([test for test in sums if test.size > 1]):
             built = np.count_nonzero(test.weights[view.pool.columns >= self.sample.n_measured])
             tests.append((gain - penalty.term * (test.size - 1) - BUILT_TOLL * built, test))
         return tests
 
-    def _components(self, view: View, centered: Floats) -> list[Sum]:
-        """The leading principal components, cut down to their main terms."""
-        axes = np.linalg.eigh(centered @ centered.T)[1].T[::-1][: 2 if self.supervised else 6]
-        for axis in axes:
-            order = np.argsort(-np.abs(axis).round(6), kind="stable")
-            axis[order[self.max_terms :]] = 0
-            axis[np.abs(axis) < 0.2 * abs(axis[order[0]])] = 0
-        return [Sum(view.pool, SHARPNESS * axis, 0.0) for axis in axes]
+    def _components(self, view: View) -> list[Sum]:
+        """Principal components, cut down to their main terms.
+
+        The least ones count too, if they are nearly constant. They are balances, such as the sum of
+        three phase currents, which a fault may upset.
+        """
+        usual = (np.abs(view.values) < _OUTLYING).all(axis=0)
+        if np.count_nonzero(usual) < 2 * len(view.values):
+            usual[:] = True
+        values = _tamed(view.values[:, usual], _OUTLYING).astype(np.float64)
+        shares = view.weights[usual] / view.weights[usual].sum()
+        means = values @ shares
+        values -= means[:, None]
+        covariance = (values * shares) @ values.T
+        variances, axes = np.linalg.eigh(covariance)
+        real = np.flatnonzero(variances > _ROUNDING)
+        leading = real[::-1][: _COMPONENTS[self.supervised]]
+        least = [k for k in real[:2] if variances[k] < _BALANCE and k not in leading]
+
+        sums = []
+        for k in *leading, *least:
+            sizes, weights = np.abs(axes[:, k]).round(6), np.zeros(len(axes))
+            main = np.argsort(-sizes, kind="stable")[: self.max_terms]
+            main = main[sizes[main] >= 0.2 * sizes.max()]
+            weights[main] = axes[main, k]
+            if balance := variances[k] < _BALANCE:
+                own_variances, own_axes = np.linalg.eigh(covariance[np.ix_(main, main)])
+                if not _ROUNDING < own_variances[0] < _BALANCE:
+                    continue
+                weights[main] = own_axes[:, 0] / math.sqrt(own_variances[0])
+            sums.append(Sum(view.pool, SHARPNESS * weights, -SHARPNESS * weights @ means, balance))
+        return sums
+
+
+def _chance_gain(n_rows: int, n_columns: int) -> float:
+    """About what the best of all cuts gains on noise, in nats. Neighboring cuts are much alike."""
+    return max(0.7 * math.log(n_rows), math.log(n_rows * n_columns / 12))
+
+
+def _tamed(values: Singles, limit: float) -> Singles:
+    return np.where(np.isnan(values), 0, values.clip(-limit, limit))
 
 
 def _groupings(view: View, centered: Floats) -> list[Floats]:
@@ -109,14 +144,6 @@ def _groupings(view: View, centered: Floats) -> list[Floats]:
             sides.append(np.sign(np.linalg.eigh(spread.T @ spread)[1][:, -1]))
     distinct = {tuple(side[order] * side[order[0]]): side for side in sides}
     return [side[view.y] for key, side in distinct.items() if -1 in key]
-
-
-def _discriminant(view: View, sides: Floats, penalty: Penalty) -> Sum:
-    """A sparse logistic regression between two groups of classes."""
-    Z, test = view.sample.Z, Sum(view.pool, np.zeros(len(view.values)), 0.0)
-    for _ in range(_NEWTON_STEPS):
-        test = test.stepped(Z, view.rows, test.softly(Z, view.rows), sides * view.weights, penalty)
-    return test
 
 
 def _best_interaction(centered: Floats, sides: Floats, weights: Floats) -> tuple[float, int]:

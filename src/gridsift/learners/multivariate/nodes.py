@@ -13,9 +13,6 @@ from gridsift.learners.sums import reading_unit
 from gridsift.model.columns import Floats, Ints
 from gridsift.model.tree import Split
 
-_LEAST_PULL = 0.02
-_NEWTON_ROWS = 2000
-
 
 class Pool(NamedTuple):
     """The numeric columns that a node's sum may use.
@@ -23,7 +20,7 @@ class Pool(NamedTuple):
     Attributes
     ----------
     frame : (2, columns) each one's center and inverse spread among the node's rows.
-    tolls : (columns,) what each pays beyond a term's price, in nats.
+    tolls : (columns,) what each pays to enter a sum, beyond a term's price, in nats.
     """
 
     columns: Ints
@@ -32,37 +29,24 @@ class Pool(NamedTuple):
 
 
 class Sum(NamedTuple):
-    """A test on numeric columns. Most of its weights are 0."""
+    """A test on the pool's standardized columns, most of which have no weight.
+
+    The sum with its bias is a row's margin, and a row with a positive one goes right. A ``rigid``
+    sum is a balance among columns, which refinement would blur.
+    """
 
     pool: Pool
     weights: Floats
     bias: float
+    rigid: bool = False
 
     @property
     def size(self) -> float:
         return int(np.count_nonzero(self.weights))
 
     def margins(self, Z: Singles, rows: Ints) -> Floats:
-        return self._lines(Z, rows)[0]
-
-    def softly(self, Z: Singles, rows: Ints) -> Floats:
-        """Three lines: each row's margin, its damping, and its chance of going right."""
-        lines = self._lines(Z, rows)
-        return np.concatenate([lines, [0.5 + 0.5 * np.tanh(0.5 * lines[0] * lines[1])]])
-
-    def stepped(
-        self, Z: Singles, rows: Ints, lines: Floats, wishes: Floats, penalty: "Penalty"
-    ) -> "Sum":
-        """Take one Newton step towards the rows' wishes, choosing the terms anew."""
-        columns, frame, tolls = self.pool
-        least = _LEAST_PULL
-        if len(rows) > _NEWTON_ROWS:
-            pulls = np.abs(wishes * ((wishes > 0) - lines[2]))
-            least = max(least, np.nansum(pulls) / max(_NEWTON_ROWS, 10 * len(columns)))
-        design = kernels.design(Z, rows, columns, frame, lines, wishes, least)
-        gram, weights = (design.T @ design).astype(np.float64), self.weights.copy()
-        bias = kernels.choose_terms(gram, weights, tolls + penalty.term, *penalty[1:])
-        return Sum(self.pool, weights, bias) if weights.any() else self
+        columns, frame, _ = self.pool
+        return kernels.margins(Z, rows, columns, frame, self.weights, float(self.bias))
 
     def as_split(self, sample: Sample) -> Split:
         """The test in the table's units. Its branches are the children's places, left or right."""
@@ -74,18 +58,6 @@ class Sum(NamedTuple):
         unit = reading_unit(weights)
         readable = tuple((weights / unit).tolist()), (float(cut / unit),)
         return Split(tuple(columns.tolist()), *readable, (0, 1) if unit > 0 else (1, 0))
-
-    def _lines(self, Z: Singles, rows: Ints) -> Floats:
-        columns, frame, _ = self.pool
-        return kernels.margins(Z, rows, columns, frame, self.weights, float(self.bias))
-
-
-class Penalty(NamedTuple):
-    """What holds a sum back: each term's price in nats, a ridge, and a cap on its terms."""
-
-    term: float
-    ridge: float
-    max_terms: int
 
 
 class Subset(NamedTuple):
@@ -124,6 +96,12 @@ class Fork:
         left, right = (float(child.counts.sum()) + 1e-9 for child in self.children)
         return right / (left + right)
 
+    def walk(self, depth: int = 0) -> Iterator[tuple["Fork", int]]:
+        """Yield each node and its depth, in depth-first order."""
+        yield self, depth
+        for child in self.children:
+            yield from child.walk(depth + 1)
+
     def become(self, other: "Fork") -> None:
         self.test, self.children = other.test, other.children
 
@@ -132,8 +110,9 @@ class Fork:
 
     def sides(self, test: Test, Z: Singles, rows: Ints) -> Floats:
         """The part of each row that a test here sends right. A row that lacks a value is shared."""
-        right = np.heaviside(test.margins(Z, rows), 0)
-        if (lacking := np.isnan(right)).any():
+        margins = test.margins(Z, rows)
+        right, lacking = (margins > 0).astype(np.float64), np.isnan(margins)
+        if np.count_nonzero(lacking):
             right[lacking] = self.right_share
         return right
 

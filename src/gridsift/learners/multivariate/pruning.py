@@ -1,7 +1,7 @@
 """Removing the tests and terms that do not pay, judged by the errors of the tree as it is read.
 
 A test could mend some errors by chance alone: more where more rows stay on its wrong side, and
-more if it has more terms. That is its price.
+more if it has more terms. That is its price, but no test is kept for the sake of one row.
 """
 
 import math
@@ -17,12 +17,13 @@ from gridsift.learners.tree_size import cap_leaves
 from gridsift.model.columns import Floats, Ints
 from gridsift.model.tree import Node, Split, Tree
 
-_LEAST_PRICE = 0.5  # in rows
-_TERM_PRICE = 0.15  # of the test's
+_BASE_PRICE = 0.35  # in rows
+_NOISE_PRICE = 0.7  # in standard deviations of the weight on a test's wrong side
+_TERM_PRICE = 0.14  # of the test's price, for each nat of choice among the columns
+_NOMINAL_CHOICES = 10
+_RECUT_TOLL, _SWAP_TOLL = 1.0, 0.7  # of the test's price
+_SLIGHT = 0.06  # of a sum's largest weight
 _POLISHING_ROWS = 2048
-_LOC = 1.0
-_RECUT = 1.0
-_SWAP = 0.3
 
 
 @dataclass(frozen=True)
@@ -52,14 +53,16 @@ class Pruner:
                 others = np.isnan(wrong[side]).nonzero()[0]
                 wrong[side, others] = mistakes(sample, child, rows[others])
             gain = wrong[0] - wrong[1]
-            price = self._price(node, rows, weights * np.abs(gain * ((gain > 0) - right)))
+            # With class weights, one row may count as many, and chance moves as many at once.
+            one_row = node.counts @ sample.class_weights / node.counts.sum()
+            astray = weights * np.abs(gain * ((gain > 0) - right))
+            noise = math.sqrt(astray @ sample.class_weights[sample.y[rows]])
+            price = self.strictness * (_BASE_PRICE * one_row + _NOISE_PRICE * noise)
             if self.polish and len(caring := gain.nonzero()[0]) > 1:
                 node.test = self._polished(node, rows[caring], (gain * weights)[caring], price)
                 right = node.sides(node.test, sample.Z, rows)
-            wrong[2], prices[2] = (
-                wrong[0] - right * gain,
-                prices[:2].sum() + price * _size(node.test),
-            )
+            wrong[2] = wrong[0] - right * gain
+            prices[2] = prices[0] + prices[1] + max(price * _size(node.test), one_row)
 
             # The left child alone, the right child alone, or both under the test.
             costs = (wrong @ weights + prices).round(6)
@@ -72,29 +75,34 @@ class Pruner:
         node.make_leaf()
         return mistakes(sample, node, rows), 0.0
 
-    def _price(self, node: Fork, rows: Ints, astray: Floats) -> float:
-        """The price of a test on one column, given the weight that is on its wrong side."""
-        class_weights = self.sample.class_weights
-        one_row = node.counts @ class_weights / node.counts.sum()
-        noise = math.sqrt(astray @ class_weights[self.sample.y[rows]])
-        return self.strictness * (_LEAST_PRICE * one_row + _LOC * noise)
-
     def _polished(self, node: Fork, rows: Ints, gain: Floats, price: float) -> Test:
-        """The node's test, its exact best cut, or a single column: whichever costs least."""
-        assert node.test
-        Z, some = self.sample.Z, slice(None, None, 1 + len(rows) // _POLISHING_ROWS)
+        """The node's test, an exact cut of its sum, or a single column: whichever costs least.
+
+        ``gain`` is the weight that each row gets right on the right side, less that on the left.
+        """
+        test, Z = node.test, self.sample.Z
+        assert test
+        # A refined sum sits well within its gap, so a change must earn a toll. But a single
+        # column that makes no more errors than a sum always takes its place.
+        options: list[tuple[Test, float]] = [(test, 0.0)]
+        swap_toll = _SWAP_TOLL
+        if isinstance(test, Sum) and test.size == 1:
+            options.insert(0, (_recut(test, Z, rows, gain), 0.0))
+        elif isinstance(test, Sum):
+            swap_toll = min(swap_toll, _size(test) - 1.01)
+            options.append((_recut(test, Z, rows, gain), _RECUT_TOLL))
+            slight = np.abs(test.weights) < _SLIGHT * np.abs(test.weights).max()
+            if test.weights[slight].any():
+                shorter = test._replace(weights=np.where(slight, 0, test.weights))
+                options.append((_recut(shorter, Z, rows, gain), 0.0))
+
+        some = slice(None, None, 1 + len(rows) // _POLISHING_ROWS)
         wanted = (gain[some] > 0).astype(np.intp)
         view = View(self.sample, rows[some].copy(), wanted, np.abs(gain[some]))
-        # A refined sum sits well within its gap, so a change must earn a toll.
-        options: list[tuple[Test, float]] = [(node.test, 0.0)]
-        if isinstance(node.test, Sum):
-            options.append(
-                (_recut(node.test, Z, rows, gain), _RECUT if node.test.size > 1 else -1e-3)
-            )
-        for _, test in view.best_column():
-            turned = Sum(test.pool, -test.weights, -test.bias)
-            options += [(_recut(either, Z, rows, gain), _SWAP) for either in (test, turned)]
-        options += [(test, _SWAP) for _, test in view.best_subset(np.sign(gain[some]))]
+        for _, single in view.best_column():
+            turned = single._replace(weights=-single.weights, bias=-single.bias)
+            options += [(_recut(either, Z, rows, gain), swap_toll) for either in (single, turned)]
+        options += [(subset, swap_toll) for _, subset in view.best_subset(np.sign(gain[some]))]
         costs = [price * (_size(t) + toll) - gain @ node.sides(t, Z, rows) for t, toll in options]
         return options[np.argmin(np.round(costs, 6))][0]
 
@@ -126,7 +134,8 @@ def cap(root: Fork, max_leaves: int) -> None:
 
 
 def _size(test: Test) -> float:
-    return 1 + _TERM_PRICE * (test.size - 1)
+    n_choices = len(test.weights) if isinstance(test, Sum) else _NOMINAL_CHOICES
+    return 1 + _TERM_PRICE * math.log(n_choices) * (test.size - 1)
 
 
 def _recut(test: Sum, Z: Singles, rows: Ints, gain: Floats) -> Sum:

@@ -1,70 +1,69 @@
-"""Improving all of a tree's sums together.
+"""Improving all of a tree's sums together."""
 
-While it is refined, the tree is soft: a row goes right with a chance that rises with its margin,
-and its chance of a right answer is the blend over the leaves that it reaches. A pass raises the
-sum of ``log(chance + floor)`` over the rows, by one Newton step at each node. A higher floor gives
-up sooner on rows that stay wrong, and so comes closer to counting errors.
-"""
-
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Sequence
 
 import numpy as np
 
-from gridsift.learners.multivariate.nodes import Fork, Penalty, Sum
-from gridsift.learners.multivariate.sample import Sample
+from gridsift.learners.multivariate.nodes import Fork, Sum
+from gridsift.learners.multivariate.sample import Sample, Singles
+from gridsift.learners.multivariate.soft import Penalty, SoftTree, improve
+from gridsift.learners.multivariate.view import View
 from gridsift.model.columns import Floats, Ints
 
-_LEAST_REACH = 0.02
+_NEWTON_STEPS = 3
 
 
-def refine(sample: Sample, root: Fork, floors: Iterable[float], penalty: Penalty) -> None:
-    """Make one pass for each floor."""
-    chances = np.full(len(sample.y), 0.7)
-    for floor in floors:
-        visitor = _Pass(sample, penalty, floor, chances + floor)
-        chances = visitor.visit(root, sample.rows, np.ones(len(sample.y)))
+def refine(sample: Sample, root: Fork, floors: Sequence[float], penalty: Penalty) -> None:
+    """Make a pass over the soft tree for each floor."""
+    _improve(root, sample.Z, sample.y, sample.weights, floors, penalty, recount=True)
 
 
-@dataclass(frozen=True)
-class _Pass:
-    sample: Sample
-    penalty: Penalty
-    floor: float
-    before: Floats
-    """Each row's chance in the last pass, with the floor. It stands in for the rest of the tree."""
+def discriminant(view: View, sides: Floats, penalty: Penalty) -> Sum:
+    """A sparse logistic regression of the rows' sides, which are 1, -1, or 0 for neither.
 
-    def visit(self, node: Fork, rows: Ints, reach: Floats) -> Floats:
-        """Improve a subtree, and return each row's chance of a right answer in it."""
-        Z, y, weights = self.sample.Z, self.sample.y[rows], self.sample.weights[rows] * reach
-        test = node.test
-        if test is None:
-            node.counts = self.sample.counts(rows, weights)
-            return _shares(node)[y]
-        if isinstance(test, Sum):
-            lines = test.softly(Z, rows)
-            right = np.where(np.isnan(lines[2]), node.right_share, lines[2])
-        else:
-            right = node.sides(test, Z, rows)
-
-        below, to_right = [], reach * right
-        for child, onward in zip(node.children, (reach - to_right, to_right), strict=True):
-            going = (onward > _LEAST_REACH).nonzero()[0]
-            below.append(_shares(child)[y])
-            below[-1][going] = self.visit(child, rows[going], onward[going])
-        node.counts = node.children[0].counts + node.children[1].counts
-        gain = below[1] - below[0]
-        chances = below[0] + right * gain
-
-        if isinstance(test, Sum):
-            # Only the difference between the children matters, so many rows have no wish at all.
-            before = self.before[rows]
-            whole = before + reach * (chances + self.floor - before)
-            wishes = weights * gain * np.abs((gain < 0) - right) * (1 + self.floor) / whole
-            node.test = test.stepped(Z, rows, lines, wishes, self.penalty)
-        return chances
+    That is a soft tree of two pure leaves, with no floor.
+    """
+    leaves = tuple(Fork(counts) for counts in 1e9 * np.eye(2))
+    stump = Fork(np.ones(2), Sum(view.pool, np.zeros(len(view.values)), 0.0), leaves)
+    y, weights = (sides > 0).astype(np.intp), view.weights * np.abs(sides)
+    _improve(stump, view.Z, y, weights, [0.0] * _NEWTON_STEPS, penalty, recount=False)
+    assert isinstance(stump.test, Sum)
+    return stump.test
 
 
-def _shares(node: Fork) -> Floats:
-    counts = node.counts + 0.1
-    return counts / counts.sum()
+def _improve(
+    root: Fork, Z: Singles, y: Ints, weights: Floats, floors: Sequence[float], penalty: Penalty,
+    recount: bool,
+) -> None:  # fmt: skip
+    forks, depths = zip(*root.walk(), strict=True)
+    place_of = {fork: place for place, fork in enumerate(forks)}
+    tests = {place: fork.test for place, fork in enumerate(forks) if fork.test}
+    sums = {place: t for place, t in tests.items() if isinstance(t, Sum) and not t.rigid}
+    fixed = [place for place in tests if place not in sums]
+    if not sums:
+        return
+    n_nodes, width = len(forks), len(next(iter(sums.values())).weights)
+    tree = SoftTree(
+        right_child=np.array([place_of[f.children[1]] if f.test else 0 for f in forks], np.intp),
+        counts=np.array([fork.counts for fork in forks]),
+        columns=np.zeros((n_nodes, width), dtype=np.intp),
+        frames=np.zeros((n_nodes, 2, width), dtype=np.float32),
+        tolls=np.zeros((n_nodes, width)),
+        weights=np.zeros((n_nodes, width + 1)),
+        fixed=np.full(n_nodes, -1, dtype=np.intp),
+        sides=np.empty((len(fixed), len(y)), dtype=np.float32),
+        depth=max(depths),
+    )
+    for place, test in sums.items():
+        tree.columns[place], tree.frames[place], tree.tolls[place] = test.pool
+        tree.weights[place, :-1], tree.weights[place, -1] = test.weights, test.bias
+    for line, place in enumerate(fixed):
+        tree.fixed[place] = line
+        tree.sides[line] = np.heaviside(tests[place].margins(Z, np.arange(len(y))), 0)
+
+    improve(Z, y, weights, tree, np.array(floors, dtype=np.float64), penalty, recount)
+    for fork, counts in zip(forks, tree.counts, strict=True):
+        fork.counts = counts
+    for place, test in sums.items():
+        if tree.weights[place, :-1].any():
+            forks[place].test = Sum(test.pool, tree.weights[place, :-1], tree.weights[place, -1])

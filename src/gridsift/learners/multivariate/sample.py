@@ -50,7 +50,7 @@ class Sample:
             Z[:, j] = _standardized(cells, center[j], scale[j])
             keys = _stirred(keys) + Z[:, j].view(np.uint32)
         _, origin, places = np.unique(_stirred(keys), return_index=True, return_inverse=True)
-        y, repeats = data.y[origin], np.bincount(places, data.row_weights)
+        y, repeats = data.y[origin], np.bincount(places, data.row_weights).astype(np.float64)
 
         kept, factors = thinned(y, repeats, data.n_classes, most_rows)
         origin, y, repeats = origin[kept], y[kept], repeats[kept]
@@ -77,11 +77,14 @@ class Sample:
         Z, y, weights, origin = self.Z[rows], self.y[rows], self.weights[rows], self.origin[rows]
         return replace(self, Z=Z, y=y, weights=weights, origin=origin)
 
-    def folds(self, units: Ints | None, n_folds: int) -> Ints:
-        """Deal out whole units, given for the table's rows, class by class."""
+    def numbered(self, units: Ints | None) -> Ints:
+        """Number each row's unit, given for the table's rows, class by class.
+
+        The remainders of these numbers are stratified folds that keep each unit whole.
+        """
         owners = self.origin if units is None else units[self.origin]
         _, first, places = np.unique(owners, return_index=True, return_inverse=True)
-        return np.lexsort([first, self.y[first]]).argsort()[places] % n_folds
+        return np.lexsort([first, self.y[first]]).argsort()[places]
 
 
 def thinned(y: Ints, weights: Floats, n_classes: int, most: int) -> tuple[Ints, Floats]:

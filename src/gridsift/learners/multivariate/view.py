@@ -12,7 +12,8 @@ Scored = tuple[float, Test]
 
 SHARPNESS = 4.0
 """The weight that a test starts with, per spread."""
-BUILT_TOLL = 4.0
+BUILT_TOLL = 12.0
+"""In nats: what a built column pays for a place in a sum, where it is hard to read."""
 _LACKING_TOLL = 0.3  # for each row that a term would leave undecided
 _VALUE_PRICE = 0.7
 _POOL = 32
@@ -24,6 +25,7 @@ class View:
 
     Attributes
     ----------
+    Z : (rows, columns) their lines of the sample's.
     pool : the numeric columns that tell most by themselves.
     values : (pool, rows) those columns, standardized.
     """
@@ -31,7 +33,8 @@ class View:
     def __init__(self, sample: Sample, rows: Ints, y: Ints, weights: Floats) -> None:
         self.sample, self.rows, self.y, self.weights = sample, rows, y, weights
         self._n_classes = int(y.max()) + 1
-        cells = sample.Z.take(rows, axis=0).T
+        self.Z = sample.Z.take(rows, axis=0)
+        cells = self.Z.T
         numeric, self._nominal = (sample.n_values == 0).nonzero()[0], sample.n_values.nonzero()[0]
         self._codes, values = cells[self._nominal], np.ascontiguousarray(cells[numeric])
         frame = _frame(values)
@@ -81,8 +84,8 @@ class View:
         """Move each sum's cut to where it gains most."""
         if not sums:
             return []
-        norms = np.linalg.norm([test.weights for test in sums], axis=1)
         values = np.array([test.margins(self.sample.Z, self.rows) for test in sums])
+        norms = np.array([SHARPNESS if t.rigid else np.linalg.norm(t.weights) for t in sums])
         gains, cuts = self._best_cuts((values / norms[:, None]).astype(np.float32))
         moves = zip(gains, sums, cuts * norms, strict=True)
         return [(gain, test._replace(bias=test.bias - cut)) for gain, test, cut in moves if gain]

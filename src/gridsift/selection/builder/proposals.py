@@ -10,17 +10,19 @@ from gridsift.learners.tree_size import merge_leaves
 from gridsift.model.columns import Floats
 from gridsift.model.conditions import Condition
 from gridsift.model.formulas import Conjunction, Formula, Quotient
-from gridsift.model.rounding import shorten
+from gridsift.model.rounding import shorten_cuts
 from gridsift.model.rules import RuleBase
 from gridsift.model.tree import Split
 from gridsift.prepare.dataset import Dataset
 from gridsift.selection.builder.probe import gains, most_helpful, ranks
 
-_MOST_QUOTIENTS, _MOST_CONJUNCTIONS = 10, 4
+MOST_CONJUNCTIONS = 4
+_MOST_QUOTIENTS = 10
 _PROBED_PAIRS, _PROBED_SHARES = 66, 12
 _WIDENED_PAIRS = 4
 _SCREENING_ROWS = 512
-_RULES = 24
+_RULE_DEPTH = 6
+_RULE_SHARE = 0.01  # of the rows
 _MOST_CONDITIONS = 3
 
 
@@ -52,14 +54,15 @@ def quotients(data: Dataset, low: Floats, high: Floats) -> list[Formula]:
     best_shares = _screened(list(dict.fromkeys(shares)), data, _PROBED_SHARES)
 
     # A share of several columns changes with their units, and is longer, so it must gain more.
-    costs = np.log(len(pairs) + 1) * np.repeat([1.0, 3.0], [len(best_pairs), len(best_shares)])
+    costs = np.log(len(pairs) + 1) * np.repeat([1.0, 5.0], [len(best_pairs), len(best_shares)])
     return _chosen([*best_pairs, *best_shares], data, costs, _MOST_QUOTIENTS)
 
 
 def conjunctions(data: Dataset, n_measured: int) -> list[Formula]:
     """The last conditions of a small tree's rules. A tree has to repeat these in many branches."""
     measured = data.select(range(n_measured))
-    tree = shorten(merge_leaves(grow_c45(measured, max_leaves=_RULES).pruned()), measured.X)
+    grown = grow_c45(measured, min_rows=2 + _RULE_SHARE * len(data.y), max_depth=_RULE_DEPTH)
+    tree = shorten_cuts(merge_leaves(grown.pruned()), measured.X)
     found: dict[frozenset[Condition], Formula] = {}
     for rule in RuleBase(tree, measured.columns, range(data.n_classes)):
         for size in range(1, _MOST_CONDITIONS + 1):
@@ -69,7 +72,7 @@ def conjunctions(data: Dataset, n_measured: int) -> list[Formula]:
                 found.setdefault(frozenset(conditions), Conjunction(tests))
     sizes = np.array([len(conditions) for conditions in found])
     costs = sizes * np.log(n_measured * len(data.y))
-    return _chosen(list(found.values()), data, costs, _MOST_CONJUNCTIONS)
+    return _chosen(list(found.values()), data, costs, MOST_CONJUNCTIONS)
 
 
 def _test(condition: Condition, data: Dataset) -> Split:

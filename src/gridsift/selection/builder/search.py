@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 from msgspec import structs
@@ -18,7 +19,8 @@ from gridsift.selection.builder.probe import gains, ranks
 _MOST_ROWS = 3000
 _MOST_COLUMNS = 64
 _FOLDS = 3
-_CONFIDENCE = 0.1
+_CONFIDENCE, _LEAF_SHARE = 0.1, 0.002  # a small tree is a steadier judge
+_CLEARLY = 1.5  # standard errors
 _LEAF_PRICE, _FORMULA_PRICE = 0.5, 1.5  # in misjudged rows
 
 
@@ -35,18 +37,19 @@ def build_features(data: Dataset, seed: int = 0, units: Ints | None = None) -> l
     few = replace(data.take(sample.origin), row_weights=weights, class_weights=ones)
     columns = _promising_columns(few)
     few = few.select(columns)
-    folds = sample.folds(units, _FOLDS)
-    if folds.max() == 0:
+    units = sample.numbered(units)
+    if units.max() + 1 < _FOLDS:
         return []
 
     # Choosing among quotients hardly flatters their score, but a conjunction's cuts are fitted.
     low, high = (end.reduce(data.X, axis=0)[columns] for end in (np.fmin, np.fmax))
     found = proposals.quotients(few, low, high)
-    kept = found[: _paying(few, folds, len(found), lambda _: found)]
+    kept = found[: _paying(few, units, len(found), lambda _: found)]
     few = with_features(few, kept)
-    found = proposals.conjunctions(few, len(columns))
-    size = _paying(few, folds, len(found), lambda part: proposals.conjunctions(part, len(columns)))
-    return [_renumbered(formula, columns.tolist()) for formula in kept + found[:size]]
+    conjunctions = partial(proposals.conjunctions, n_measured=len(columns))
+    if size := _paying(few, units, proposals.MOST_CONJUNCTIONS, conjunctions):
+        kept += conjunctions(few)[:size]
+    return [_renumbered(formula, columns.tolist()) for formula in kept]
 
 
 def with_features(data: Dataset, formulas: Sequence[Formula]) -> Dataset:
@@ -63,28 +66,34 @@ def _promising_columns(data: Dataset) -> Ints:
 
 
 def _paying(
-    data: Dataset, folds: Ints, n_found: int, propose: Callable[[Dataset], list[Formula]]
+    data: Dataset, units: Ints, most: int, propose: Callable[[Dataset], list[Formula]]
 ) -> int:
     """How many of the proposed formulas to keep: the best count, if it clearly beats none."""
-    if not n_found:
-        return 0
-    sizes = sorted({0, n_found, *(size for size in (1, 2, 5) if size < n_found)})
-    wrong, leaves = np.zeros((len(sizes), len(folds))), np.zeros(len(sizes))
-    for fold in np.unique(folds):
+    sizes, folds = np.unique(np.minimum([0, 1, 3, most], most)), units % _FOLDS
+    wrong, lengths = np.zeros((len(sizes), len(folds))), np.zeros(len(sizes))
+    for fold in range(_FOLDS):
         training, held = np.flatnonzero(folds != fold), np.flatnonzero(folds == fold)
-        built = with_features(data, propose(data.take(training)))
-        for line, size in enumerate(sizes):
-            part = built.select(range(min(len(data.columns) + size, len(built.columns))))
+        formulas = propose(data.take(training))
+        if not formulas:
+            return 0
+        built = with_features(data, formulas)
+        for line, size in enumerate(np.minimum(sizes, len(formulas))):
+            part = built.select(range(len(data.columns) + size))
             wrong[line, held], n_leaves = _tried(part, training, held)
-            leaves[line] += n_leaves / (folds.max() + 1)
-    costs = wrong.sum(axis=1) + _LEAF_PRICE * leaves + _FORMULA_PRICE * np.array(sizes)
-    best = int(np.argmin(costs))
-    standard_error = np.linalg.norm(wrong[0] - wrong[best])
-    return sizes[best] if costs[0] - costs[best] > 1.5 * standard_error else 0
+            lengths[line] += (_LEAF_PRICE * n_leaves + _FORMULA_PRICE * size) / _FOLDS
+        costs = wrong.sum(axis=1) + lengths
+        best = int(np.argmin(costs))
+        # The bar rises fold by fold, so that a hopeless case ends early.
+        standard_error = np.linalg.norm(np.bincount(units, wrong[0] - wrong[best]))
+        if costs[0] - costs[best] <= _CLEARLY * standard_error * fold / (_FOLDS - 1):
+            return 0
+    return int(sizes[best])
 
 
 def _tried(data: Dataset, training: Ints, held: Ints) -> tuple[Floats, int]:
-    tree = grow_c45(data.take(training)).pruned(_CONFIDENCE)
+    tree = grow_c45(data.take(training), min_rows=2 + _LEAF_SHARE * len(training)).pruned(
+        _CONFIDENCE
+    )
     test = data.take(held)
     return (tree.predict_proba(test.X).argmax(axis=1) != test.y) * test.weights, len(tree.leaves)
 
