@@ -120,6 +120,17 @@ def test_a_pulse_in_the_tail_of_another_is_split_off_or_flagged():
     assert apart["overlapping"].tolist() == [False, False]
 
 
+def test_a_jump_of_the_baseline_does_not_swallow_the_rest():
+    samples, starts = train(gaussian, [30] * 200, 3000)
+    samples[300_000:] += 20
+    assert np.mean(hits(found(samples, 1e8)["pd_location"], starts, 3000) == 1) > 0.9
+
+
+@pytest.mark.parametrize("pulse", [[1.0], [0.5, 1, 0.5], [1.0] * 20])
+def test_a_drawn_pulse_on_zeros_is_found(pulse):
+    assert found(np.pad(pulse, 500))["peak_voltage"].tolist() == [1]
+
+
 def test_spikes_of_one_sample_stay_apart():
     samples = noise(2000)
     samples[500:700:4] = np.linspace(20, 90, 50)
@@ -157,6 +168,8 @@ def test_a_triggered_segment_is_one_pulse_though_it_fills_the_segment():
     for shape in (ringing, echoing):
         table = found(shape + noise(40, 500) + np.arange(40)[:, None])
         assert table["segment"].tolist() == list(range(40))
+    twins = echoing + 25 * damped_sine(t - 300, 10, 9) + noise(40, 500)
+    assert len(found(twins)) == 80
     assert len(found(10 * ringing + noise(500))) == 1
 
 
@@ -197,5 +210,4 @@ def test_the_pulses_that_the_author_of_rst2_found():
 def test_real_triggered_segments_give_one_pulse_each():
     for path in REAL.glob("triggered/*/*.npy"):
         segments = extract_pulses(read_recording(path, rate=250e6))["segment"]
-        assert segments.is_unique
-        assert len(segments) >= 450
+        assert 450 <= segments.nunique() <= len(segments) < 1.05 * segments.nunique()

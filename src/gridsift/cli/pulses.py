@@ -8,7 +8,6 @@ import click
 from gridsift.cli.console import Console
 from gridsift.cli.options import command_line, long_job, out_folder_option, overwrite_option
 from gridsift.cli.recording_options import recording_options
-from gridsift.cli.options import command_line as command_line
 
 
 @click.command(epilog="Example: gridsift pulses cable.npy --rate 100M --mains 50")

@@ -16,8 +16,9 @@ from gridsift.discharge.trace import CHUNK, Trace, pieces
 _SHORTEST_SEGMENT = 16
 _LONGEST_HOLD = 2**23
 _RESOLUTION = 2e-5  # of the trace's range; it stands in for the noise of a computed signal
-# A triggered segment that is this short holds one discharge; the rest are its echoes.
-_ONE_PULSE_SECONDS, _ONE_PULSE_SAMPLES = 20e-6, 1024
+# A triggered segment that is this short holds one discharge; weaker pulses are its echoes.
+_ONE_PULSE_SECONDS, _ONE_PULSE_SAMPLES = 12e-6, 1024
+_LOUDEST_ECHO = 0.75
 
 
 @dataclass(frozen=True)
@@ -101,7 +102,7 @@ class _Search:
         )
         found = found[:count]
         if self.one_each:
-            found = _strongest_in_each_row(found, values, rest)
+            found = _without_echoes(found, values, rest, 1 if self.whole else _LOUDEST_ECHO)
         if self.whole:
             found[:, scan.START], found[:, scan.STOP] = 0, values.shape[1]
         row, start, end, peak, block, overlapping = np.ascontiguousarray(found.T)
@@ -140,11 +141,14 @@ class _Search:
         return len(loud) >= 10 and bool(lone.mean() > 0.5)
 
 
-def _strongest_in_each_row(found: Integers, values: Floats, rest: Floats) -> Integers:
+def _without_echoes(found: Integers, values: Floats, rest: Floats, share: float) -> Integers:
+    """Keep each row's strongest pulse, and those above this share of it. Flag what had others."""
     rows = found[:, scan.ROW]
     heights = np.abs(values[rows, found[:, scan.PEAK]] - rest[rows, 0])
     order = np.lexsort((-heights, rows))
-    _, firsts, counts = np.unique(rows[order], return_index=True, return_counts=True)
-    strongest = found[order[firsts]]
-    strongest[:, scan.OVERLAPPING] |= counts > 1
-    return strongest
+    _, firsts, own = np.unique(rows[order], return_index=True, return_inverse=True)
+    strongest = order[firsts]
+    kept = heights > share * heights[strongest][own]
+    kept[strongest] = True
+    found[strongest[own][~kept], scan.OVERLAPPING] = 1
+    return found[kept]

@@ -75,6 +75,7 @@ def _in_time(
     table: Floats,
 ) -> None:
     """Fill each pulse's row, in samples, and leave its window in ``padded`` with a peak of 1."""
+    onward = int(len(batch) > 0)  # 1; for a constant, the helper would compile once a direction
     for place in range(len(batch)):
         pulse = batch[place]
         v, zero, out, copy = (
@@ -106,8 +107,8 @@ def _in_time(
             m2 += d * d
             m3 += d * d * d
             m4 += d * d * d * d
-        up90, up50, up10, front, head = _flank(v, k, np.int64(-1), zero, scale)
-        down90, down50, down10, back, tail = _flank(v, k, np.int64(1), zero, scale)
+        up90, up50, up10, front, head = _flank(v, k, -onward, zero, scale)
+        down90, down50, down10, back, tail = _flank(v, k, onward, zero, scale)
         height, rms = abs(signed), np.sqrt(energy / n)
         polarity = 1.0 if signed > 0 else -1.0
         out[0], out[1], out[2] = up10 + down10, up10 - up90, down10 - down90

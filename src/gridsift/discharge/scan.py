@@ -58,7 +58,15 @@ def find_events(
             if skipped == len(ahead):
                 continue
             start = _onset(v, at, floor if floor > at - block else at - block, zero, sigma)
-            stop, peak, seen, risen, cut = _ending(v, start, at, zero, sigma, level, hold)
+            # After a jump of the baseline or of the noise, the signal would never seem to rest.
+            after = b + 1
+            while (
+                after < rest.shape[1]
+                and abs(rest[row, after] - zero) + levels[row, after] < 1.5 * level
+            ):
+                after += 1
+            alike = v[: after * block + block // 8]
+            stop, peak, seen, risen, cut = _ending(alike, start, at, zero, sigma, level, hold)
             if seen == length and not final:
                 state[0], state[1], state[2] = at, floor, crowded
                 return count

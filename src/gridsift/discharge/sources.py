@@ -43,7 +43,8 @@ class Source:
 
 def sources_of(batch: Batch) -> list[Source]:
     """Describe each cluster of a batch whose table has a ``cluster`` column."""
-    table, waveforms, first = batch.table, {}, 0
+    table, first = batch.table, 0
+    waveforms: dict[int, tuple[Outline, float]] = {}
     for outcome in batch.outcomes:
         kept = outcome.preview.waveforms if outcome.preview else {}
         waveforms |= {first + row: (outline, outcome.rate) for row, outline in kept.items()}

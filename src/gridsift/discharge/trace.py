@@ -17,6 +17,7 @@ _SETTLED = 28  # time constants, after which a filter has forgotten all but 1e-1
 _LONGEST_MARGIN = 2**22
 _BASELINE_SECONDS = 250e-6  # short beside a mains cycle, long beside a pulse
 _FEWEST_SPANS = 8
+_FEWEST_FLICKERS = 4
 
 
 class Trace:
@@ -129,8 +130,13 @@ def _range_and_step(recording: Recording) -> tuple[float, float, float]:
 
 def _step(values: Samples) -> float:
     """The least gap between two values, judged from a few of them unless those hardly vary."""
-    levels = np.unique(values[:2048])
-    if len(levels) < 4:
+    head = values[:2048]
+    levels, counts = np.unique(head, return_counts=True)
+    if counts.max() > 0.8 * len(head):
+        off = values != levels[counts.argmax()]
+        flickers = np.count_nonzero(off[1:-1] & ~off[:-2] & ~off[2:])
+        if flickers < _FEWEST_FLICKERS and values.dtype.kind == "f" and off.mean() < 0.2:
+            return 0.0  # a computed signal: its gaps are pulses, not steps
         levels = np.unique(values)
     return float(np.diff(levels.astype(np.float64)).min())
 

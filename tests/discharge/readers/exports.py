@@ -31,14 +31,15 @@ EXPORTS = {
     "keysight": "x-axis,1,2\nsecond,Volt,Volt\n-84.0E-09,,\n" + TRIPLES + "+400.0E-09,,\n",
     "keysight, values only": "Revision:,0\nPoints:,120\nXInc:,4E-09\nXOrg:,-8E-08\nData:,\n"
     + lines(",{}", VOLTS),
-    "lecroy": "LECROYWR,1,Waveform\nSegments,1,SegmentSize,120\nSegment,TrigTime,TimeSinceSegment1\n"
-    "#1,26-Mar-2026 14:34:31,0   \nTime,Ampl\n" + PAIRS,
+    "lecroy": "LECROYWR,1,Waveform\nSegments,1,SegmentSize,120\n"
+    "Segment,TrigTime,TimeSinceSegment1\n#1,26-Mar-2026 14:34:31,0   \nTime,Ampl\n" + PAIRS,
     "lecroy, spaces": "LECROYWR 1 Waveform\nSegments 1 SegmentSize 120\nTime Ampl\n"
     + PAIRS.replace(",", " "),
     "rigol": "X,CH1,CH2,Start,Increment,\nSequence,Volt,Volt,-8e-08,4.0e-09\n"
     + lines("{},{},{},", INDEX + 22, VOLTS, OTHER),
     "rigol, no first name": ",CH2,CH4\n" + TRIPLES,
-    "rigol, no time": "CH1(V),CH2(V),t0 = -8e-08s, tInc = 4e-09,\n" + lines("{},{},,", VOLTS, OTHER),
+    "rigol, no time": "CH1(V),CH2(V),t0 = -8e-08s, tInc = 4e-09,\n"
+    + lines("{},{},,", VOLTS, OTHER),
     "rigol, quoted": '"X","CH 1 (V)"\n' + lines('"{:.6e}","{}"', TIMES, VOLTS),
     "picoscope": "Time,Channel A\n(µs),(mV)\n\n" + lines("{:.8f},{:.4f}", TIMES * 1e6, VOLTS * 1e3),
     "picoscope, German": "Zeit;Kanal A\n(ns);(V)\n\n"
@@ -53,7 +54,8 @@ EXPORTS = {
     "a rate with its unit apart": "Sampling rate,250,MHz\nCH1\n" + VALUES,
     "an index from pandas": ",time_ns,u\n" + lines("{},{:.0f},{}", INDEX, TIMES * 1e9, VOLTS),
     "time last": "u,t\n" + lines("{},{:.6e}", VOLTS, TIMES),
-    "Chinese": "局放试验\n采样率(MHz)，250\n序号,电压（mV）\n" + lines("{},{:.2f}", INDEX, VOLTS * 1e3),
+    "Chinese": "局放试验\n采样率(MHz)，250\n序号,电压（mV）\n"
+    + lines("{},{:.2f}", INDEX, VOLTS * 1e3),
     "a footer": "time,u\n" + PAIRS + "\nEnd of data\n",
     "quoted decimal commas": "time,u\n" + lines('"{:.6e}";"{}"', TIMES, VOLTS)
     .replace(".", ",").replace(";", ","),

@@ -121,10 +121,12 @@ def with_line(number, new):
         (with_line(50, "1.12e-7,NaN"), "line 50: 'NaN'"),
         (with_line(50, "-5e-7,0"), "line 50: the time jumps"),
         (lines("{},{}", TIMES[INDEX // 6 != 8], VOLTS[6:]), "line 49: .* not evenly spaced"),
+        (with_line(50, ""), "line 51: .* not evenly spaced"),
+        ("Time,A\n(min),(V)\n" + PAIRS, "does not say its sample rate"),
         ("time (s),u\n" + lines("0.0,{}", VOLTS), "does not rise"),
         ("time,n\n" + lines("{},{}", TIMES, INDEX), "no signal"),
     ],
-    ids=range(11),
+    ids=range(13),
 )
 def test_damage_is_named_with_its_place(read, text, words):
     with pytest.raises(InputError, match=words):

@@ -1,4 +1,5 @@
 import struct
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -76,6 +77,13 @@ def test_keysight_bin_keeps_its_segments(tmp_path):
     found = read_recording(tmp_path / "a.bin")
     np.testing.assert_allclose(found.samples, [VOLTS, OTHER], atol=1e-6)
     assert (found.channel, found.rate, found.trigger_times.tolist()) == ("CH3", 250e6, [0, 0.25])
+
+
+def test_fast_frames_keep_their_trigger_times():
+    # Written by Tektronix's tm_data_types, from these codes, a step of 1 mV and an offset of 0.5 V.
+    found = read_recording(Path(__file__).with_name("three-frames.wfm"))
+    np.testing.assert_allclose(found.samples, 0.5 + np.arange(-60, 60).reshape(3, 40) / 1000)
+    assert (found.rate, found.trigger_times.tolist()) == (1e9, [0, 0.75, 1.5])
 
 
 def test_tdms_gives_volts_and_passes_over_its_time_channel(tmp_path):

@@ -117,7 +117,7 @@ def _from_variables(variables: dict[str, Samples], source: str) -> Capture:
         if value.size > 1 and value.squeeze().ndim <= 2
     }
     axes = {n: a[0] for n, a in arrays.items() if len(a) == 1 and is_axis(a[0], _leaf(n))}
-    channels = {}
+    channels: dict[str, Channel] = {}
     for name, samples in arrays.items():
         if name in axes:
             continue

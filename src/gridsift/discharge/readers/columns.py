@@ -117,7 +117,9 @@ def _slope(times: Floats, repeats: bool, place: Callable[[int], str]) -> tuple[f
     worst = float(np.abs(centered - slope * index).max())
     steps = np.diff(times)
     rounding = steps[1:][steps[:-1] == 0].max(initial=0) if repeats else 0
-    if not slope > 0 or worst > max(slope, rounding):
+    odd = np.abs(steps / (np.median(steps) or slope or 1) - 1)
+    lone_gap = odd.max() > 0.5 and np.count_nonzero(odd > 0.1) <= 2 < len(steps) / 8
+    if not slope > 0 or worst > max(slope, rounding) or lone_gap:
         raise InputError(
             f"{place(int(np.abs(steps - slope).argmax()) + 1)}: the samples are not evenly spaced "
             "in time. Save the capture again, with no rows left out."

@@ -45,8 +45,8 @@ class Layout:
             return [""] * len(self.columns)
         names, units = zip(*map(split_unit, cells[-1]), strict=True)
         if len(rows) == 2 and any(units) and not any(names[1:] or names):
-            pairs = zip(cells[0], units, strict=True)
-            return [f"{name} ({unit})" if unit else name for name, unit in pairs]
+            pairs = zip(*cells, strict=True)
+            return [f"{name} ({unit.strip('()[]')})" if unit else name for name, unit in pairs]
         return cells[-1]
 
     def settings(self) -> list[tuple[str, str]]:

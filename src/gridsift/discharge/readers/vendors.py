@@ -49,6 +49,8 @@ def read_scope(path: Path, source: str) -> Capture:
     maker = library.detect_model(str(path))
     if maker == "Keysight":
         return _keysight(path, source)
+    if maker == "Tek" and (frames := _fast_frames(path.read_bytes(), source)):
+        return Capture({"CH1": frames})
     if maker == "ISF":
         _check_length(path.read_bytes())
     waveform = library.Wfm.from_file(str(path))
@@ -61,8 +63,6 @@ def read_scope(path: Path, source: str) -> Capture:
     }
     if maker == "LeCroy":
         channels = {name: _lecroy(path, channel, source) for name, channel in channels.items()}
-    elif waveform.frame_count > 1:
-        channels = {name: _fast_frames(path, channel, source) for name, channel in channels.items()}
     return Capture(channels)
 
 
@@ -111,15 +111,18 @@ def _lecroy(path: Path, joined: Channel, source: str) -> Channel:
     return Channel(segments, joined.interval, times[: len(segments)] if len(times) else None)
 
 
-def _fast_frames(path: Path, first: Channel, source: str) -> Channel:
-    """All frames in one pass; the plain call parses the whole file again for each."""
-    data = path.read_bytes()
+def _fast_frames(data: bytes, source: str) -> Channel | None:
+    """The segments of a FastFrame capture; None for a single waveform."""
+    if data[3:7] != b"WFM#":
+        return None
     order, version = "le" if data[0] == 0x0F else "be", "001" if data[9:10] == b"1" else "002"
     name = f"TektronixWfm{version}{order.title()}Wfm"
     file = _parse(f"tektronix_wfm_{version}_{order}_wfm", name, data, source)
+    if file.n_frames == 1:
+        return None
     header, scale = file.wfm_header, file.wfm_header.exp_dim1
     kind = np.dtype(("<" if order == "le" else ">") + _TEKTRONIX_TYPES[int(scale.format)])
-    stride, length = header.curve.end_of_curve_buffer_offset, first.samples.size
+    stride, length = header.curve.end_of_curve_buffer_offset, header.curve.num_valid_samples
     codes = [
         np.frombuffer(file.curve_buffer, kind, length, frame * stride + curve.data_start_offset)
         for frame, curve in enumerate([header.curve, *file.frame_curve_objects])
@@ -130,7 +133,8 @@ def _fast_frames(path: Path, first: Channel, source: str) -> Channel:
         for stamp in [origin, *file.frame_update_specs]
     ]
     volts = np.stack(codes) * scale.dim_scale + scale.dim_offset
-    return Channel(volts, first.interval, np.array(times))
+    interval = simplest(header.imp_dim1.dim_scale, _SINGLE_PRECISION)
+    return Channel(volts, interval, np.array(times) if any(times) else None)
 
 
 def _parse(module: str, parser: str, data: bytes, source: str) -> Any:

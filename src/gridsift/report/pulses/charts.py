@@ -11,7 +11,7 @@ from matplotlib.ticker import FuncFormatter, LogLocator, NullLocator
 
 from gridsift.common.messages import Language, Text
 from gridsift.discharge.batch import Outcome
-from gridsift.discharge.recording import Floats
+from gridsift.discharge.recording import Floats, Samples
 from gridsift.discharge.sources import Source
 from gridsift.report.charts import class_legend, drawing, figure_of, new_chart
 from gridsift.report.colors import INK, MUTED, class_color, class_marker
@@ -42,6 +42,7 @@ def trace_chart(outcome: Outcome, pulses: pd.DataFrame, lang: Language) -> Figur
     x = (pulses["segment"] * outcome.length + pulses["pd_location"]) * per_sample
     _points(axes, x, (middle + pulses["polarity"] * pulses["peak_voltage"]) / volts, pulses)
     axes.set_xlim(0, outcome.segments * outcome.length * per_sample)
+    axes.tick_params(axis="x", pad=7)  # clear of a label at the very foot of the y axis
     return figure_of(axes)
 
 
@@ -114,7 +115,9 @@ def _volts(size: float, lang: Language) -> tuple[float, str]:
     return factor, Text(f"Signal, {unit}", f"信号（{unit}）").say(lang)
 
 
-def _band(axes: Axes, x: Floats, low: Floats, high: Floats, color: str, width: float = 0.5) -> None:
+def _band(
+    axes: Axes, x: Samples, low: Floats, high: Floats, color: str, width: float = 0.5
+) -> None:
     axes.fill_between(x, low, high, color=color, linewidth=width, joinstyle="round")
 
 
