@@ -6,7 +6,7 @@ import click
 
 from gridsift.cli.console import Console
 from gridsift.cli.grid_options import encoding_option, grids_argument, recognizer_option
-from gridsift.cli.options import long_job, overwrite_option
+from gridsift.cli.options import long_job, out_folder_option, overwrite_option
 
 
 @click.command(epilog="Example: gridsift wiring model.CIME --out schemes")
@@ -18,12 +18,7 @@ from gridsift.cli.options import long_job, overwrite_option
     metavar="P",
     help="A less probable answer is unknown.  [default: 0.5]",
 )
-@click.option(
-    "--out",
-    type=click.Path(path_type=Path),
-    metavar="DIR",
-    help="The folder for the results.  [default: a new gridsift-wiring]",
-)
+@out_folder_option("gridsift-wiring")
 @overwrite_option
 @encoding_option
 @long_job

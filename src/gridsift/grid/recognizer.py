@@ -32,7 +32,6 @@ from gridsift.grid.yard.features import (
 from gridsift.model.columns import Column, Floats
 from gridsift.model.model import Model
 from gridsift.model.stored import read_stored
-from gridsift.model.tree import Tree
 
 DEFAULT_THRESHOLD = 0.5
 SHIPPED = files("gridsift.grid") / "recognizer.json"
@@ -115,11 +114,6 @@ class WiringRecognizer:
     def to_json(self) -> bytes:
         return msgspec.json.encode(self._stored)
 
-    @property
-    def tree(self) -> Tree:
-        assert isinstance(self._stored.model.classifier, Tree)
-        return self._stored.model.classifier
-
     def rule_model(self, lang: Language = "en") -> Model:
         """The tree as a `Model`, with its features named for a reader."""
         columns = tuple(Column(feature.name.say(lang)) for feature in DECIDING)
@@ -142,14 +136,14 @@ class WiringRecognizer:
 
     def answer(self, levels: Sequence[Level], features: Floats) -> list[Answer]:
         """Answer levels whose features (levels x ``FEATURES``) are at hand."""
-        X = deciding(features)
-        probabilities, rules = self.tree.predict_proba(X), self.tree.rule_numbers(X).tolist()
+        X, tree = deciding(features), self._stored.tree
+        probabilities, rules = tree.predict_proba(X), tree.rule_numbers(X).tolist()
         schemes = np.array(self._stored.model.classes, dtype=object)[probabilities.argmax(axis=1)]
         best = probabilities.max(axis=1).tolist()
         answers = list(map(Answer, schemes, best, rules))
 
         strange = strange_features(self._stored.experience, X, schemes)
-        for i in np.flatnonzero(strange.any(axis=1)):
+        for i in np.flatnonzero(strange.any(axis=1)).tolist():
             why = _incomplete(features[i]) or why_strange(schemes[i], features[i], strange[i])
             answers[i] = Answer(UNKNOWN, 0.0, rules[i], why)
 
@@ -211,7 +205,10 @@ class WiringRecognizer:
         if isinstance(labels, Mapping):
             labels = pd.DataFrame(labels.items(), columns=["level_id", "scheme"])
         given, findings = read_labels(labels, grid.levels, [*SCHEMES, *self.schemes], source)
-        own = dict(zip(grid.levels, self.recognize(grid)["scheme"], strict=True))
+        levels = list(given)
+        answers = self.answer(levels, feature_table(level.yard for level in levels))
+        named = self.tabulate(levels, answers, DEFAULT_THRESHOLD, "en")["scheme"]
+        own = dict(zip(levels, named, strict=True))
         lessons = {
             level: label.scheme
             for level, label in given.items()
@@ -222,7 +219,10 @@ class WiringRecognizer:
                 f"{source}: nothing to learn, as no row differs from the recogniser's answer. "
                 "Correct the scheme column and save the file, or mark rows in a column 'confirmed'."
             )
-        examples, conflicts = merge_examples(self.examples, lessons)
+        # An earlier correction that the table repeats must outlast a lesson on a twin level.
+        repeated = [level for level, a in zip(levels, answers, strict=True) if a.reason == _TAUGHT]
+        kept = {level: own[level] for level in repeated}
+        examples, conflicts = merge_examples(self.examples, kept | lessons)
         stored = _trained(self._stored.recipe, examples, n_jobs, progress)
         count = Text(f"Learned {len(lessons)} level(s).", f"已学习 {len(lessons)} 个电压等级。")
         return type(self)(stored, [Finding("learned", count), *findings, *conflicts])

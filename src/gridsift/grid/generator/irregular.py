@@ -77,9 +77,11 @@ def _spare_bays(cells: list[Cell], rng: Random) -> None:
             cells[-1].zones[1].feeders = ""
 
 
-def _one_spare_bay(cells: list[Cell], rng: Random) -> None:
-    if bays := _bays(cells):
-        cells.append(Cell([Zone(rng.choice(bays).zones[0].busbars), Zone(_NOWHERE)], [(0, 1)]))
+def _a_spare_bay_or_two(cells: list[Cell], rng: Random) -> None:
+    places = [bay.zones[0].busbars for bay in _bays(cells)]
+    if places := places or [frozenset([busbar]) for busbar in busbars_of(cells)]:
+        for busbars in rng.choices(places, k=rng.choice([1, 1, 2])):
+            cells.append(Cell([Zone(busbars), Zone(_NOWHERE)], [(0, 1)]))
 
 
 def _spare_places(cells: list[Cell], rng: Random) -> None:
@@ -168,7 +170,7 @@ def _no_feeders(cells: list[Cell], rng: Random) -> None:
 
 HARMLESS: dict[Change, float] = {_dead_ends: 0.4, _strays: 0.2, _station_units: 0.08}
 """These leave the yard's main part as it is."""
-SLIGHT = HARMLESS | {_one_spare_bay: 0.1}
+SLIGHT = HARMLESS | {_a_spare_bay_or_two: 0.15}
 """For schemes that their few feeders define."""
 SPARING = HARMLESS | {_spare_bays: 0.35, _spare_places: 0.3, _lines_as_loads: 0.25}
 """These change what the bays lead to, and not how they are connected."""

@@ -64,7 +64,7 @@ def _separate(rng: Random) -> Plan:
 def _nearly_a_bridge(rng: Random, busbars: str) -> Plan:
     """The bays of a bridge, with a change or two: small real yards are often this close."""
     line, transformer = rng.choice([("-", ""), ("", "-")] * 3 + [("-", "-"), ("", "")])
-    lines, transformers = rng.choice(["LT"] * 6 + ["lT", "Ll", "LG", "GT"])
+    lines, transformers = list(rng.choice(["LT"] * 6 + ["lT", "Ll", "LG", "GT"]))
     bays = [
         bay for b in busbars for bay in (f"{b}{line}:{lines}", f"{b}{transformer}:{transformers}")
     ]
@@ -91,10 +91,10 @@ def _sectioned(rng: Random, breakers: bool) -> Plan:
     section = _bays if closed or rng.random() < 0.6 else _single_bus
     bays = [bay for busbar in busbars if busbar not in empty for bay in section(rng, busbar)]
     if len(bays) > 3 and rng.random() < 0.2:  # a feeder that two sections share
-        for _ in range(rng.randint(1, min(len(bays) // 4, 3))):
-            first, second = rng.choice(pairs)
-            form = rng.choice(["{}{}-:T", "{}{}-:l", "{}-:T-{}", "{}-:l-{}", "{}-:L-:L-{}"])
-            bays.append(form.format(first, second))
+        forms = ["{}{}-:T", "{}{}-:l", "{}-:T-{}", "{}-:l-{}"]
+        number = rng.randint(1, min(len(bays) // 4, 3))
+        for form in rng.choices(forms + ["{}-:L-:L-{}"] * (number == 1), k=number):
+            bays.append(form.format(*rng.choice(pairs)))
     return plan + bays
 
 
@@ -194,7 +194,8 @@ def _strings(rng: Random, length: int) -> Plan:
         groups = rng.choice(["ab cd", "ab cd", "ab ad", "ab cd ed", "ab cd ef"]).split()
         ends = [groups[j % len(groups)] for j in range(number)]
         plan += [_tie(rng, *tie, 0.3) for pair in pairwise(groups) for tie in _along(*pair)]
-    for (first, second), breakers in zip(ends, lengths, strict=True):
+    for pair, breakers in zip(ends, lengths, strict=True):
+        first, second = list(pair)
         plan.append(
             "-".join([first, *(f":{any_feeder(rng)}" for _ in range(breakers - 1)), second])
         )
@@ -214,8 +215,8 @@ def _ring(rng: Random) -> Plan:
         feeders[0] = "a"
     elif oddity < 0.3:
         feeders.append(f"a:{any_feeder(rng)}")
-    elif oddity < 0.4 and len(corners) > 3:
-        feeders.append("a-:C")
+    elif oddity < 0.45:
+        feeders.append(rng.choice(["a-:C", "a-.", "a-."]))
     return plan + feeders
 
 

@@ -7,7 +7,7 @@ from random import Random
 
 from gridsift.grid.devices import Yard
 from gridsift.grid.generator import irregular
-from gridsift.grid.generator.irregular import copied, roughen
+from gridsift.grid.generator.irregular import busbars_of, copied, roughen
 from gridsift.grid.generator.plans import any_feeder
 from gridsift.grid.generator.switchgear import build_yard
 from gridsift.grid.yard.cells import Cell, Zone, find_cells
@@ -33,7 +33,19 @@ def vary_yard(yard: Yard, number: int, rng: Random, *, freely: bool) -> Iterator
         else:
             cells = [copied(cell) for alike in forms.values() for cell in alike]
             roughen(cells, rng, irregular.SLIGHT)
-        yield build_yard(cells, rng)
+        yield build_yard(_loosened(cells, rng) if freely else cells, rng)
+
+
+def _loosened(cells: list[Cell], rng: Random) -> list[Cell]:
+    """Vary what the examples may share by chance, so that no rule is made of it."""
+    if rng.random() < 0.4:
+        cells = _resectioned(cells, rng)
+    if rng.random() < 0.4:
+        for zone in (zone for cell in cells for zone in cell.zones if zone.feeders):
+            zone.feeders = any_feeder(rng)
+    if (busbars := busbars_of(cells)) and rng.random() < 0.2:
+        cells.append(Cell([Zone(frozenset([rng.choice(busbars)]), any_feeder(rng))], []))
+    return cells
 
 
 def _is_bay(cell: Cell) -> bool:
@@ -59,6 +71,29 @@ def _resized(forms: list[list[Cell]], rng: Random, freely: bool) -> list[Cell]:
             cells.append(Cell([Zone(ends)], []))  # a tie without its breaker
         else:
             cells += map(copied, alike)
+    return cells
+
+
+def _resectioned(cells: list[Cell], rng: Random) -> list[Cell]:
+    """In a row or a loop of three or more single busbars, one more or one fewer."""
+    busbars = busbars_of(cells)
+    ties = [
+        c for c in cells if len(c.zones) == 2 and all(z.busbars and not z.feeders for z in c.zones)
+    ]
+    if len(busbars) < 3 or not ties or any(len(z.busbars) > 1 for c in cells for z in c.zones):
+        return cells
+    tie = rng.choice(ties)
+    near, far = tie.zones[0].busbars, tie.zones[1].busbars
+    own = [cell for cell in cells if busbars_of([cell]) == list(far)]
+    if len(busbars) > 3 and rng.random() < 0.5:
+        cells = moved = [c for c in cells if c is not tie and not any(c is o for o in own)]
+        target = near
+    else:
+        target = frozenset([max(busbars) + 1])
+        moved = [tie, *map(copied, own)]
+        cells = [*cells, *moved[1:], Cell([Zone(target), Zone(far)], [(0, 1)])]
+    for zone in (zone for cell in moved for zone in cell.zones if zone.busbars == far):
+        zone.busbars = target
     return cells
 
 

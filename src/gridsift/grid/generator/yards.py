@@ -43,6 +43,10 @@ def _cells(scheme: str, rng: Random) -> list[Cell]:
 
 def _is_another_scheme(scheme: str, cells: list[Cell]) -> bool:
     """Chance can make a small yard a unit, a bridge or a ring, or leave it without a breaker."""
+    if scheme == "ring":  # without feeders, only its spare bays would show
+        return not any(cell.zones[0].feeders for cell in cells) and any(
+            not cell.zones[-1].busbars and cell.zones[0].busbars for cell in cells
+        )
     if scheme not in (*_ONE_BUSBAR, "single_bus_sect", "single_bus_sect_disconnector"):
         return False
     parts = [part for part in find_parts(cells) if part.busbars]

@@ -1,7 +1,7 @@
 """Choosing the recogniser's kind of tree and its pruning, by K-fold validation."""
 
-import math
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -11,9 +11,11 @@ from gridsift.grid.learning.sample import Sample
 from gridsift.grid.learning.stored import Recipe
 from gridsift.grid.learning.training import fit_tree
 from gridsift.study.folds import make_folds
-from gridsift.study.scores import score, threshold_table
+from gridsift.study.scores import recalls, score, threshold_table
 from gridsift.study.settings import TREES
 from gridsift.study.trial import CONFIDENCES
+
+_TIE = 0.005
 
 
 @dataclass(frozen=True)
@@ -29,13 +31,15 @@ class Comparison:
 def compare_trees(sample: Sample, recipe: Recipe, n_folds: int = 5) -> Comparison:
     """Validate the three trees, and C4.5 at each confidence.
 
-    The best is the most accurate, or one with fewer terms within a standard error of it.
+    The best has the highest recall on its worst scheme. Within half a point of that, the tree with
+    the fewest terms wins, since people read it.
     """
     data = sample.dataset()
     folds = make_folds(data.y, None, n_folds, recipe.seed)
     methods = [replace(recipe, method=method) for method in TREES]
     prunings = [replace(recipe, method="c45", confidence=value) for value in CONFIDENCES]
-    rows, probabilities = {}, {}
+    rows: dict[Recipe, dict[str, Any]] = {}
+    probabilities = {}
     for tried in dict.fromkeys([*methods, *prunings]):
         trees = [fit_tree(data.take(train), tried) for train, _ in folds]
         probabilities[tried] = held_out = np.empty((len(data.y), data.n_classes))
@@ -45,25 +49,21 @@ def compare_trees(sample: Sample, recipe: Recipe, n_folds: int = 5) -> Compariso
             "method": tried.method,
             "confidence": tried.confidence,
             "accuracy": score(data.y, held_out.argmax(axis=1)).accuracy,
+            "lowest recall": recalls(data.y, held_out.argmax(axis=1))[0].min(),
             "rules": np.mean([len(tree.leaves) for tree in trees]),
             "terms": np.mean([tree.n_terms for tree in trees]),
         }
 
-    def best_of(recipes: list[Recipe]) -> Recipe:
-        top = max(rows[tried]["accuracy"] for tried in recipes)
-        enough = top - math.sqrt(top * (1 - top) / len(data.y))
-        close = [tried for tried in recipes if rows[tried]["accuracy"] >= enough]
-        return min(close, key=lambda tried: rows[tried]["terms"])
-
-    best = best_of(methods)
-    best = best_of(prunings) if best.method == "c45" else best
+    enough = max(row["lowest recall"] for row in rows.values()) - _TIE
+    close = [tried for tried, row in rows.items() if row["lowest recall"] >= enough]
+    best = min(close, key=lambda tried: rows[tried]["terms"])
     thresholds = [
         (row.threshold, row.answered, row.accuracy, sum(row.misses))
         for row in threshold_table(data.y, probabilities[best])
     ]
     return Comparison(
         best,
-        pd.DataFrame([rows[tried] for tried in methods]),
+        pd.DataFrame([rows[tried] for tried in methods]).drop(columns="confidence"),
         pd.DataFrame([rows[tried] for tried in prunings]),
         pd.DataFrame(thresholds, columns=["threshold", "answered", "accuracy", "wrong"]),
     )

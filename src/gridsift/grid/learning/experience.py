@@ -22,6 +22,7 @@ _SAMPLING = 0.25  # a sample misses the ends of a wide range
 _ACCIDENTS = 0.003  # irregularities now and then add up to another layout
 _FEWEST_YARDS = 50
 _LAYOUT = np.isin(_KEYS, ["busbars", "bypass_busbars", "separate_parts", "longest_string"])
+_TIES = np.isin(_KEYS, ["breaker_ties", "disconnector_ties"])
 _OUTLINE = np.isin(
     _KEYS,
     [
@@ -55,6 +56,7 @@ def of_generated(scheme: str, X: Floats) -> list[Experience]:
     for rows in [X[looped], X[~looped]] if both else [X]:
         usual = np.quantile(rows, [_ACCIDENTS, 1 - _ACCIDENTS], axis=0, method="nearest")
         low, high = np.where(_LAYOUT, usual, [rows.min(axis=0), rows.max(axis=0)])
+        low = np.where(_TIES, np.minimum(usual[0], 1), low)
         slack = _IS_SHARE * (_ODD_BAY + _SAMPLING * (high - low))
         below = np.maximum(low - slack, low * (1 - _SAMPLING * _IS_SHARE))
         experiences.append(Experience.between(scheme, below, high + slack))

@@ -40,7 +40,7 @@ class Recipe(Struct, frozen=True, forbid_unknown_fields=True):
     per_scheme: Annotated[int, Meta(ge=1, le=100_000)] = 2000
     seed: Annotated[int, Meta(ge=0)] = 0
     method: Method = "c45"
-    confidence: Annotated[float, Meta(gt=0, le=0.5)] = 0.25
+    confidence: Annotated[float, Meta(gt=0, le=0.5)] = 0.3
 
     def __post_init__(self) -> None:
         if not self.schemes or len(SCHEMES.keys() & self.schemes) < len(self.schemes):
@@ -56,12 +56,19 @@ class Stored(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     experience: tuple[Experience, ...]
     model: Model
 
+    @property
+    def tree(self) -> Tree:
+        assert isinstance(self.model.classifier, Tree)
+        return self.model.classifier
+
     def __post_init__(self) -> None:
         if any(example.scheme == UNKNOWN for example in self.examples):
             raise ValueError(f"an example is labelled {UNKNOWN}")
         if self.feature_set != FEATURE_SET:
             return
-        if self.model.columns != COLUMNS or not isinstance(self.model.classifier, Tree):
+        if (self.model.columns, self.model.built) != (COLUMNS, ()) or not isinstance(
+            self.model.classifier, Tree
+        ):
             raise ValueError("its model is no tree on the features of yards")
         if {seen.scheme for seen in self.experience} != set(self.model.classes) or any(
             not len(seen.low) == len(seen.high) == len(COLUMNS) for seen in self.experience

@@ -14,14 +14,17 @@ from gridsift.grid.learning.experience import of_generated, of_taught, strange_f
 from gridsift.grid.learning.sample import Sample, generated_sample
 from gridsift.grid.learning.stored import Example, Recipe, Stored
 from gridsift.grid.schemes import UNKNOWN
-from gridsift.grid.yard.features import COLUMNS, deciding, feature_table
+from gridsift.grid.yard.features import COLUMNS, DECIDING, deciding, feature_table
+from gridsift.learners.c45.algorithm import grow_c45
+from gridsift.learners.discretized import fit_discretized
 from gridsift.learners.multivariate.algorithm import fit_multivariate
+from gridsift.learners.tree_size import merge_leaves
 from gridsift.model.columns import Floats
 from gridsift.model.model import Model
-from gridsift.model.tree import Tree
+from gridsift.model.tree import Node, Tree
 from gridsift.prepare.dataset import Dataset
-from gridsift.study.models import Workshop
-from gridsift.study.settings import Settings
+
+_Place = tuple[Sequence[Node], int]
 
 _EXAMPLES_FOR_A_FULL_CLASS = 3
 _FEWEST_VARIANTS = 40
@@ -48,9 +51,43 @@ def train(
     if not (taught := list(_variants(generated, base, examples))):
         return base
     experience += tuple(of_taught(new.classes[0], deciding(new.features)) for new in taught)
-    return replace(
-        base, experience=experience, model=_fit(Sample.joined([generated, *taught]), recipe)
-    )
+    sample = Sample.joined([generated, *taught])
+    tree = _grafted(base.tree, sample.dataset(), len(generated.schemes), recipe)
+    model = replace(base.model, classes=sample.classes, classifier=tree)
+    return replace(base, experience=experience, model=model)
+
+
+def _grafted(tree: Tree, data: Dataset, n_known: int, recipe: Recipe) -> Tree:
+    """Grow on only the leaves that the rows after ``n_known`` reach: other rules stay the same."""
+    nodes, grafts = list(tree.nodes), {}
+    for index, rows, _ in tree.walk(data.X):
+        counts = np.bincount(data.y[rows], minlength=data.n_classes).astype(float)
+        nodes[index] = replace(nodes[index], counts=tuple(counts.tolist()), rows=float(len(rows)))
+        if not nodes[index].children and rows.max() >= n_known:
+            reached = data.take(rows)
+            grafts[index] = _centered(fit_tree(reached, recipe), reached.X).nodes
+
+    def node_at(state: _Place) -> tuple[Node, list[_Place]]:
+        own, index = state
+        if own is nodes and index in grafts:
+            own, index = grafts[index], 0
+        return own[index], [(own, child) for child in own[index].children]
+
+    root: _Place = nodes, 0
+    return Tree.unfold(root, node_at)
+
+
+def _centered(tree: Tree, X: Floats) -> Tree:
+    """Move each cut on a share to the middle of its gap. C4.5 leaves it on the last value seen."""
+    nodes = list(tree.nodes)
+    for index, rows, _ in tree.walk(X):
+        split = nodes[index].split
+        if split and split.weights == (1,) and DECIDING[split.columns[0]].is_share:
+            values = split.value(X, rows)
+            above = [values[values > cut].min(initial=1) for cut in split.cuts]
+            cuts = tuple(round(float(a + b) / 2, 3) for a, b in zip(split.cuts, above, strict=True))
+            nodes[index] = replace(nodes[index], split=replace(split, cuts=cuts))
+    return Tree(nodes)
 
 
 def _variants(generated: Sample, base: Stored, examples: Sequence[Example]) -> Iterator[Sample]:
@@ -86,7 +123,7 @@ def _overlap(variants: Floats, known: Floats) -> float:
 
 def _known_as(base: Stored, features: Floats) -> NDArray[np.object_]:
     X = deciding(features)
-    best = base.model.classifier.predict_proba(X).argmax(axis=1)
+    best = base.tree.predict_proba(X).argmax(axis=1)
     schemes = np.array(base.model.classes, dtype=object)[best]
     return np.where(strange_features(base.experience, X, schemes).any(axis=1), UNKNOWN, schemes)
 
@@ -95,10 +132,9 @@ def fit_tree(data: Dataset, recipe: Recipe) -> Tree:
     """The study's trees, on the features as they are: sums only along principal components."""
     if recipe.method == "multivariate":
         return fit_multivariate(data, directions="pca", seed=recipe.seed)
-    settings = Settings(confidence=recipe.confidence, seed=recipe.seed)
-    tree = Workshop(data, None, settings, formulas=()).fit(recipe.method).classifier
-    assert isinstance(tree, Tree)
-    return tree
+    if recipe.method == "discretized":
+        return fit_discretized(data, confidence=recipe.confidence)
+    return merge_leaves(grow_c45(data).pruned(recipe.confidence))
 
 
 def _fit(sample: Sample, recipe: Recipe) -> Model:

@@ -1,6 +1,8 @@
 """CIM/E, CGMES and XIIDM files, read into one form."""
 
-from collections.abc import Iterable
+import gc
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from os import PathLike
 from pathlib import Path
 
@@ -36,11 +38,24 @@ def read_grid(*paths: AnyPath | Iterable[AnyPath], encoding: str | None = None) 
         raise InputError("Name at least one file or folder of the grid model.")
     builder = GridBuilder()
     cime, cgmes = CimeModel(builder, encoding), CgmesModel(builder)
-    for source in find_sources(given, builder.findings):
-        if source.format == "xiidm":
-            read_xiidm(source, builder)
-        else:
-            (cime if source.format == "cime" else cgmes).read(source)
-    cime.finish()
-    cgmes.finish()
-    return builder.grid(", ".join(map(str, given)))
+    with _no_garbage_collection():
+        for source in find_sources(given, builder.findings):
+            if source.format == "xiidm":
+                read_xiidm(source, builder)
+            else:
+                (cime if source.format == "cime" else cgmes).read(source)
+        cime.finish()
+        cgmes.finish()
+        return builder.grid(", ".join(map(str, given)))
+
+
+@contextmanager
+def _no_garbage_collection() -> Iterator[None]:
+    """Reading makes millions of lasting objects. Searching them for cycles takes a third of it."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()

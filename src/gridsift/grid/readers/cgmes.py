@@ -29,7 +29,10 @@ _CLASSES: dict[Kind, str] = {
     "series": "SeriesCompensator",
 }
 _KINDS = {name: kind for kind, names in _CLASSES.items() for name in names.split()}
-_OTHERS = ["Terminal", "ConnectivityNode", "Bay", "VoltageLevel", "Substation", "BaseVoltage", "TransformerWinding"]
+_OTHERS = (
+    *("Terminal", "ConnectivityNode", "Bay", "VoltageLevel", "Substation", "BaseVoltage"),
+    "TransformerWinding",
+)
 _PROPERTIES = {
     *("name", "nominalVoltage", "BaseVoltage", "ConductingEquipment", "ConnectivityNode"),
     *("EquipmentContainer", "ConnectivityNodeContainer", "VoltageLevel", "Substation"),
@@ -127,7 +130,7 @@ class CgmesModel:
         # which is called after its busiest node.
         sizes = Counter(place_of.values())
         uses = Counter(node for nodes in nodes_of.values() for node in nodes)
-        merged = {}
+        merged: dict[Place, Place] = {}
         for group in joined.groups():
             if all(node in place_of and sizes[place_of[node]] == 1 for node in group):
                 busiest = max(group, key=lambda node: (uses[node], node))

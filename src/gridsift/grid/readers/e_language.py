@@ -9,7 +9,8 @@ from sys import intern
 from gridsift.common.errors import InputError
 
 _EMPTY = dict.fromkeys(["-", "''", '""', "NULL", "null", "Null"], "")
-_FREE_TEXT = ("describe", "description", "desc", "name", "pathname")
+_REMARKS = ("describe", "description", "desc")
+_FREE_TEXT = (*_REMARKS, "name", "pathname")
 _LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n|\Z)")
 _TOKEN = re.compile(r"""//.*|'[^']*'(?=[ \t]|$)|"[^"]*"(?=[ \t]|$)|[^ \t]+""")
 _TAG = re.compile(r"<(/?)\s*([^\s:<>/]+)([^<>]*)>")
@@ -19,7 +20,7 @@ _ATTRIBUTE = re.compile(r"""([^\s=]+)\s*=\s*('[^']*'|"[^"]*"|[^\s/]+)""")
 
 @dataclass
 class Table:
-    """The objects of one class. Its name and columns are in lower case; an empty value is ``""``."""
+    """The objects of one class. Names are in lower case, and an empty value is ``""``."""
 
     name: str
     source: str
@@ -45,9 +46,8 @@ class _Block:
         self.header = [name.lstrip("*").lower() for name in _values(text)]
         # One exporter marks ordinary tables with @@ too.
         self.layout = "@" if layout == "@@" and len(self.header) != 3 else layout
-        self.ends_in_text = text.split()[-1:] != [] and (
-            self.header[-1:] != [] and (self.header[-1] in _FREE_TEXT or "*" in text.split()[-1])
-        )
+        last = "".join(_values(text)[-1:]).lower()
+        self.ends_in_text = last in _FREE_TEXT or last.startswith("*")  # or in a list of ids
         self.kept = [j for j, name in enumerate(self.header) if self._wants(name)]
         self.pick = itemgetter(*self.kept, 0, 0)  # always a tuple
 
@@ -102,7 +102,7 @@ class _Block:
                 return [cell.strip() for cell in cells]
         if len(values) > width and self.ends_in_text:
             return [*values[: width - 1], " ".join(values[width - 1 :])]
-        if len(values) == width - 1 and self.header[-1] in _FREE_TEXT[:3]:
+        if len(values) == width - 1 and self.header[-1] in _REMARKS:
             return [*values, ""]
         raise self.error(line, f"{len(values)} values for {width} columns")
 

@@ -172,9 +172,9 @@ def _gathered(chunks: Iterator[bytes], name: str) -> bytes:
 
 def _forget_before(element: Any) -> None:
     """Free what stands before the top-level element that holds this one."""
-    *_, top, root = [element, element, *element.iterancestors()]
-    if top is not root:
-        del root[: root.index(top)]
+    line = [element, *element.iterancestors()]
+    if len(line) > 1:
+        del line[-1][: line[-1].index(line[-2])]
 
 
 @contextmanager

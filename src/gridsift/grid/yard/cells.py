@@ -39,7 +39,7 @@ class Cells(Struct, gc=False):
 
 def find_cells(yard: Yard) -> Cells:
     """Cut a yard at its busbars, including those that the model has no object for."""
-    busbars = set()
+    busbars: set[int] = set()
     links: list[Link] = []
     feeders: dict[int, str] = defaultdict(str)
     for kind, nodes in yard:
@@ -90,7 +90,9 @@ def _cut(busbars: set[int], links: list[Link], feeders: dict[int, str]) -> tuple
             if seed in zone_of:
                 continue
             zone_of[seed] = place = len(zones)
-            nodes, reached, direct, letters = [seed], [], [], ""
+            nodes, letters = [seed], ""
+            reached: list[int] = []
+            direct: list[int] = []
             for node in nodes:
                 if node in feeders:
                     letters += feeders[node]

@@ -65,6 +65,12 @@ FEATURES = (
         "share_own_breaker", 1, "share of bays with their own breaker", "带专用断路器的间隔占比"
     ),
     _feature(
+        "share_bare_gap",
+        1,
+        "gap between lines and transformers in having a breaker",
+        "线路与变压器带断路器的比例之差",
+    ),
+    _feature(
         "share_bare_transformers",
         1,
         "share of transformers without a breaker",
@@ -83,12 +89,14 @@ FEATURES = (
         "bays_on_a_busbar", 3, "most feeder bays on one busbar", "一段母线上最多的进出线间隔数"
     ),
     _feature(
-        "alike_on_a_busbar", 2, "most bays of one kind on a busbar", "一段母线上最多的同类间隔数"
+        "further_bays",
+        1,
+        "bays beyond a line and a transformer per busbar",
+        "每段母线一线一变之外的间隔数",
     ),
     _feature("breakers", 2, "breakers", "断路器数"),
     _feature("lines", 1, "lines", "线路数"),
     _feature("transformers", 1, "transformers", "变压器数"),
-    _feature("other_bays", 1, "generator and compensation bays", "发电机和无功补偿间隔数"),
     _feature("share_tangled", 1, "share of breakers in meshed cells", "网状连接中的断路器占比"),
     _feature("share_loose", 1, "share of feeders connected to nothing", "未接入的进出线占比"),
     _feature("share_idle", 1, "share of switches connected to nothing", "未接入的开关占比"),
@@ -132,7 +140,7 @@ def yard_features(yard: Yard) -> dict[str, float]:
         values = _of_part(parts[0]) if parts else {}
 
     switches = idle = disconnectors = 0
-    marked = set()
+    marked: set[int] = set()
     for kind, nodes in yard:
         if kind in SWITCHES:
             switches += 1
@@ -215,17 +223,18 @@ def _of_bays(bays: list[Bay], total: int) -> dict[str, float]:
         for busbar in bay.busbars:
             on_busbar[busbar] = on_busbar.get(busbar, "") + kind
     kinds = on_busbar.values()
+    transformers, lines = (bare[kind] and bare[kind] / all_of[kind] for kind in "TL")
     return {
         "share_two_busbars": two / total,
         "share_three_busbars": three / total,
         "share_own_breaker": own / total,
         "share_bypassed": bypassed / total,
         "share_bridged": bridged / total,
-        "share_bare_transformers": bare["T"] and bare["T"] / all_of["T"],
-        "share_bare_lines": bare["L"] and bare["L"] / all_of["L"],
+        "share_bare_transformers": transformers,
+        "share_bare_lines": lines,
+        "share_bare_gap": abs(transformers - lines) if all_of["T"] and all_of["L"] else 0,
         "bays_on_a_busbar": max(map(len, kinds), default=0),
-        "alike_on_a_busbar": max([here.count(k) for here in kinds for k in "TLG"], default=0),
-        "other_bays": all_of["G"],
+        "further_bays": sum(len(here) - ("T" in here) - ("L" in here) for here in kinds),
         "spare_bays": spare,
         "branched_bays": branched,
     }

@@ -13,7 +13,7 @@ _NONE: Busbars = frozenset()
 
 
 class Bay(Struct, gc=False):
-    """A way out of the yard. A spare one has no ``feeders``; ``bypass`` is met beyond its breaker."""
+    """A way out of the yard. A spare one has no feeders. ``bypass`` lies beyond its breaker."""
 
     busbars: Busbars
     feeders: str
@@ -76,7 +76,8 @@ def find_parts(cells: list[Cell]) -> list[Part]:
             part.feeders += feeders
             part.breakers += len(cell.breakers)
             _add_cell(part, cell, feeders)
-        else:
+        # A state estimator's dump cannot tell in which level a line ends that meets nothing.
+        elif feeders.strip("L") or len(cell.zones[0].nodes) > 1 or cell.breakers:
             loose.append(Part(feeders=feeders, breakers=len(cell.breakers)))
     for part in parts.values():
         if len(part.busbars) > 1:
@@ -120,10 +121,9 @@ def _add_cell(part: Part, cell: Cell, feeders: str) -> None:
     if not n_breakers:
         add_own_bays(center)
     elif len(spine) > 2 and is_star and (not is_path or _are_shorted(cell, touching, center)):
-        letters = sorted(carried[center])
-        for number, place in enumerate(beyond[center]):
-            share = letters[len(letters) * number // n_breakers :][:1]
-            part.bays.append(Bay(zones[place].busbars, "".join(share), 1, zones[center].busbars))
+        feeder = min(carried[center], default="")  # which was whose is lost
+        for place in beyond[center]:
+            part.bays.append(Bay(zones[place].busbars, feeder, 1, zones[center].busbars))
             add_own_bays(place)
     elif is_path:
         first, second = sorted(touching, key=lambda place: bool(carried[place]))
@@ -169,15 +169,16 @@ def _are_shorted(cell: Cell, ends: list[int], center: int) -> bool:
     """Whether two breakers are two bays whose feeder ends meet, and no string."""
     first, second = (cell.zones[place].busbars for place in ends)
     feeders = cell.zones[center].feeders
-    return bool(feeders) and (bool(first & second) or feeders.count("L") > 1)
+    return first == second or bool(feeders and first & second) or feeders.count("L") > 1
 
 
 def _settle_strings(part: Part) -> None:
-    """Two bare breakers in series are a tie, unless other such runs join the same busbars."""
+    """Two bare breakers in series are a tie, unless such runs outnumber the bays."""
     long = Counter(run.first | run.second for run in part.ties if run.breakers > 1)
+    bays = sum(bay.breakers > 0 for bay in part.bays)
     runs, part.ties = part.ties, []
     for run in runs:
-        several = run.breakers > 1 and long[run.first | run.second] > 1
+        several = run.breakers > 1 and long[run.first | run.second] > 1 and long.total() >= bays
         is_string = several or run.breakers > 2 or any(run.junctions)
         (part.strings if is_string else part.ties).append(run)
 

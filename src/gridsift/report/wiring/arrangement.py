@@ -84,7 +84,8 @@ def arrange(cells: list[Cell]) -> Arrangement:
         else:
             columns.append(((first + far) / 2, -1, number, item, item.spine))
 
-    x, span = 0, {}
+    x = 0
+    span: dict[int, tuple[int, int]] = {}
     for *_, item, places in sorted(columns, key=lambda column: column[:3]):
         x = _take_columns(item, places, x)
         for place in places:
@@ -125,9 +126,8 @@ def _place_busbars(
     band.update(dict.fromkeys(part.bypass_busbars, "bypass"))
     opposite = {pair for string in part.strings for pair in string.pairs}
     beside = {frozenset(pair) for bay in part.bays for pair in combinations(bay.busbars, 2)}
-    if sum(len(bay.busbars) == 1 for bay in part.bays) > 2 * (len(part.strings) + sum(
-        len(bay.busbars) > 1 for bay in part.bays
-    )):  # fmt: skip
+    fixed = sum(len(bay.busbars) == 1 for bay in part.bays)
+    if fixed > 2 * (len(part.strings) + len(part.bays) - fixed):
         opposite = beside = set()  # a few shared feeders between sections of one busbar
     partners = opposite | beside
     rails = _rails(part, partners)

@@ -5,6 +5,7 @@ to its breakers first, and then to its feeders.
 """
 
 from collections import defaultdict
+from itertools import pairwise
 from typing import Any
 
 from gridsift.grid.devices import FEEDERS
@@ -88,7 +89,7 @@ class _Sheet:
                 self._string(item)
 
     def _bay(self, item: Placed, crossed: bool) -> None:
-        """Transformers and generators hang below, unless something is drawn there."""
+        """Transformers, generators and bays that a bypass busbar would cover hang below."""
         (root,) = item.spine
         zone, x = item.cell.zones[root], item.x[root]
         if not zone.busbars:
@@ -96,12 +97,9 @@ class _Sheet:
             return
         band = self.plan.band[min(zone.busbars)]
         feeders = {letter for other in item.cell.zones for letter in other.feeders}
-        hangs = band == "upper" and not crossed and feeders & set("TG") and "l" not in feeders
-        way = (
-            _DOWN
-            if band == "lower" or (hangs and self.top["lower"] == self.bottom["upper"])
-            else _UP
-        )
+        hangs = "bypass" in self.plan.band.values() or (feeders & set("TG") and "l" not in feeders)
+        room_below = not crossed and self.top["lower"] == self.bottom["upper"]
+        way = _DOWN if band == "lower" or (band == "upper" and hangs and room_below) else _UP
         y = self._reach(zone, x, self.top[band] if way == _UP else self.bottom[band], way)
         self._fan(item, root, None, x, y, way)
 
@@ -134,7 +132,7 @@ class _Sheet:
     def _string(self, item: Placed) -> None:
         zones, spine, x = item.cell.zones, item.spine, item.x[item.spine[0]]
         y, tap = self._reach(zones[spine[0]], x, self.bottom["upper"], _DOWN), x + COLUMN * 2 // 3
-        for number, (above, place) in enumerate(zip(spine, spine[1:], strict=False), start=1):
+        for number, (above, place) in enumerate(pairwise(spine), start=1):
             end = y + _BREAKER
             self._line(
                 x, self._switches(self._breaker(item, above, place), x, y + 4, _DOWN), x, end
@@ -163,9 +161,8 @@ class _Sheet:
             return False
         (left,), (right,) = ends
         start, end = item.x[item.spine[0]], item.x[item.spine[-1]]
-        if (self.y[left], self.plan.span[left][1], self.plan.span[right][0]) != (
-            self.y[right], start, end,
-        ):  # fmt: skip
+        gap = self.plan.span[left][1], self.plan.span[right][0]
+        if self.y[left] != self.y[right] or gap != (start, end):
             return False
         letters = "D" if item.plain else "B" * len(item.cell.breakers)
         letters = "D" * bool(zones[0].nodes) + letters + "D" * bool(zones[-1].nodes)

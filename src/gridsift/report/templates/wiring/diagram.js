@@ -52,9 +52,9 @@ gridsift.singleLine = (() => {
       }
     }
     for (const [x1, x2, y, name] of busbars) {
-      const first = busbars.every(([start, , row]) => row !== y || start >= x1) && x1 < 100;
-      const place = first ? { x: -24, y: y + 4, "text-anchor": "end" } : { x: x1, y: y - 5 };
-      const most = first ? 16 : Math.min(16, Math.floor((x2 - x1) / 6));
+      const first = busbars.every(([start, , row]) => row !== y || start >= x1);
+      const place = first ? { x: x1 < 100 ? -24 : x1 - 6, y: y + 4, "text-anchor": "end" } : { x: x1, y: y - 5 };
+      const most = first ? 24 : Math.min(24, Math.floor((x2 - x1) / 6));
       sheet.append(label(name, most, { ...place, class: "busbar-name" }));
     }
     const svg = shape("svg", { class: "single-line" }, sheet);

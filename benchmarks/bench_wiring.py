@@ -1,0 +1,93 @@
+"""Reading and recognising grid models: speed beside pypowsybl, memory, and agreement."""
+
+import subprocess
+import sys
+import tempfile
+from importlib.util import find_spec
+from pathlib import Path
+
+import numpy as np
+
+from benchmarks.harness import Comparison, Figure, timed
+from gridsift.api.wiring import Wiring
+from gridsift.grid.generator.yards import generate_yards
+from gridsift.grid.readers import read_grid
+from gridsift.grid.recognizer import WiringRecognizer
+from gridsift.grid.sample import write_cime
+from gridsift.grid.schemes import SCHEMES
+from tests.grid.yards import GRIDS, agreement, lesson, named
+
+FRENCH = "xiidm/rte7000_20210101-0000.xiidm.bz2"
+_PEAK = """
+import re, sys, time
+from gridsift.cli.main import main
+main(sys.argv[1:], standalone_mode=False)
+print(int(re.search(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[1]) / 1024)
+print(time.process_time())
+"""
+
+
+def run(shapes):
+    recognizer = WiringRecognizer.default()
+    if GRIDS.is_dir():
+        yield from _real_models(recognizer)
+    yards = {scheme: list(generate_yards(scheme, 1000, seed=2027)) for scheme in SCHEMES}
+    right = {scheme: np.mean(named(recognizer, yards[scheme]) == scheme) for scheme in SCHEMES}
+    worst = min(right, key=right.get)
+    yield Figure(
+        "Right on 22,000 freshly generated yards",
+        f"{np.mean(list(right.values())):.2%}; lowest {right[worst]:.1%} ({worst})",
+    )
+    for scheme in ("double_bus_bypass", "breaker_and_half", "ring"):
+        without = WiringRecognizer.train([other for other in SCHEMES if other != scheme])
+        unknown = np.mean(named(without, yards[scheme]) == "unknown")
+        taught = without.learn(*lesson(yards[scheme][:3], scheme))
+        learned = np.mean(named(taught, yards[scheme][3:]) == scheme)
+        lost = sum(
+            np.sum((named(without, some) == other) & (named(taught, some) != other))
+            for other in without.schemes
+            for some in [yards[other][:200]]
+        )
+        yield Figure(
+            f"{scheme} left out, then taught by three examples",
+            f"{unknown:.1%} unknown, then {learned:.1%} named; {lost} of 4,200 others lost",
+        )
+    if sys.platform == "linux":
+        yield _large_model(yards)
+
+
+def _real_models(recognizer):
+    for file in ("cime/state-estimator.qs", FRENCH):
+        agreeing, total = agreement(recognizer, file)
+        yield Figure(f"Agreement with the sure labels of {file}", f"{agreeing} of {total}")
+    report = Wiring(read_grid(GRIDS / FRENCH), recognizer, FRENCH).report()
+    yield Figure("The French model's report", f"{len(report.encode()) / 1e6:.1f} MB")
+    if find_spec("pypowsybl"):
+        import pypowsybl
+
+        for name, file in [("French grid", FRENCH), ("CGMES", "cgmes/cgmes3_MiniGrid.zip")]:
+            path = GRIDS / file
+            ours, table = timed(lambda path=path: recognizer.recognize(read_grid(path)))
+            theirs, network = timed(lambda path=path: pypowsybl.network.load(path))
+            levels = f"{len(table)} and {len(network.get_voltage_levels())} voltage levels"
+            yield Comparison("Read and recognise", name, "pypowsybl, load", ours, theirs, levels)
+
+
+def _large_model(yards):
+    kinds = {220: "double_bus", 110: "double_bus_bypass", 35: "single_bus_sect"}
+    levels = (
+        (f"Station{n}", kv, yards[scheme][n % 1000])
+        for n in range(5000)
+        for kv, scheme in kinds.items()
+    )
+    with tempfile.TemporaryDirectory() as folder:
+        model = Path(folder, "model.CIME")
+        write_cime(model, levels)
+        command = [sys.executable, "-c", _PEAK, "wiring", model, "--out", Path(folder, "out")]
+        output = subprocess.run(command, capture_output=True, check=True, encoding="utf-8").stdout
+        megabytes, seconds = map(float, output.split()[-2:])
+        size = f"{model.stat().st_size / 1e6:.0f} MB"
+    return Figure(
+        f"gridsift wiring on a CIM/E model of 5,000 stations ({size})",
+        f"{megabytes:.0f} MB at the peak, {seconds:.1f} s",
+    )

@@ -1,0 +1,215 @@
+import bz2
+import gzip
+import zipfile
+from random import Random
+
+import pytest
+
+from gridsift.common.errors import InputError
+from gridsift.grid.ledger import count_kinds
+from gridsift.grid.readers import read_grid, sources
+from tests.grid.readers.formats import WRITERS, cgmes, dump, export, rdf, xiidm
+from tests.grid.yards import GRIDS, yard
+from tests.shared import needs_shared
+
+DOUBLE_BUS = yard("a-b 2*ab-:L ab-:T")
+COUNTS = {"busbar": 2, "breaker": 4, "disconnector": 11, "line": 2, "transformer": 1}
+EXPORT = """<!Entity=SD!>
+<BaseVoltage::SD>
+@Num mRID name nomkV
+# 1 7 110kV 115.00
+# 2 8 x 37.00
+</BaseVoltage::SD>
+<Substation::SD>
+@Num mRID name
+# 1 50 东站
+</Substation::SD>
+<VoltageLevel::SD>
+@Num mRID name Substation BaseVoltage
+# 1 61 high 50 7
+# 2 62 low 50 8
+</VoltageLevel::SD>
+<Bay::SD>
+@Num mRID name
+# 1 70 主变间隔
+</Bay::SD>
+<Breaker::SD>
+@Num mRID name J_node I_node VoltageLevel Bay
+# 1 1 101开关 11 12 61 70
+# 2 2 备用 NULL NULL 61 0
+</Breaker::SD>
+<PowerTransformer::SD>
+@Num mRID name
+# 1 90 #1主变
+</PowerTransformer::SD>
+<TransformerWinding::SD>
+@Num mRID name PowerTransformer I_node VoltageLevel
+# 1 91 高 90 12 61
+# 2 92 低 90 21 62
+</TransformerWinding::SD>
+"""
+
+
+@pytest.fixture
+def model(tmp_path):
+    return tmp_path / "模型"
+
+
+@pytest.mark.parametrize("write", WRITERS)
+def test_each_format_gives_the_same_ledger(write, model):
+    write(model, DOUBLE_BUS)
+    grid = read_grid(model)
+    assert count_kinds(grid.devices) == COUNTS
+    assert [(level.nominal_kv, len(level.devices)) for level in grid.levels] == [(220, 20)]
+    assert grid.findings == []
+
+
+def test_a_dump_names_its_levels_by_station_and_nominal_voltage(model):
+    dump(model, DOUBLE_BUS)
+    assert read_grid(model).levels[0].id == "某省.北站/220"
+
+
+@pytest.mark.parametrize("encoding", ["gbk", "utf-8-sig", "utf-16"])
+def test_an_export_joins_its_tables(model, encoding):
+    model.write_text(EXPORT, encoding=encoding)
+    grid = read_grid(model)
+    levels = [(level.id, level.substation, level.nominal_kv) for level in grid.levels]
+    assert levels == [("61", "东站", 110), ("62", "东站", 35)]
+    assert len(grid.device("#1主变").nodes) == 2
+    assert [(d.name, d.bay) for d in grid.neighbors("#1主变")] == [("101开关", "主变间隔")]
+    absent, unwired = grid.findings
+    assert absent.serious
+    assert "'BusbarSection', 'Disconnector'" in absent.message.en
+    assert "breakers 1" in unwired.message.en
+
+
+def test_an_export_may_be_spread_over_overlapping_files(tmp_path):
+    cut = EXPORT.index("<Breaker")
+    for name, text in [("a", EXPORT[cut:]), ("b", EXPORT[:cut]), ("c", EXPORT[cut:])]:
+        (tmp_path / name).write_text(text, encoding="utf-8")
+    grid = read_grid(tmp_path)
+    assert count_kinds(grid.levels[0].devices) == {"breaker": 2, "transformer": 1}
+
+
+@pytest.mark.parametrize("write", [dump, xiidm])
+def test_two_versions_of_a_model_are_refused(write, tmp_path):
+    write(tmp_path / "a", DOUBLE_BUS)
+    write(tmp_path / "b", DOUBLE_BUS)
+    assert len(read_grid(tmp_path / "a", tmp_path / "a").devices) == 20
+    with pytest.raises(InputError, match="one version"):
+        read_grid(tmp_path)
+
+
+@pytest.mark.parametrize("write", [export, cgmes])
+def test_archives(write, model, tmp_path):
+    write(model, DOUBLE_BUS)
+    data = model.read_bytes()
+    (tmp_path / "a.gz").write_bytes(gzip.compress(data))
+    (tmp_path / "a.bz2").write_bytes(bz2.compress(data))
+    with zipfile.ZipFile(tmp_path / "inner.zip", "w") as archive:
+        archive.writestr("EQ.gz", gzip.compress(data))
+    with zipfile.ZipFile(tmp_path / "outer.zip", "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.write(tmp_path / "inner.zip", "folder/inner.zip")
+        archive.writestr("readme.txt", "hello")
+    for name in ("a.gz", "a.bz2", "outer.zip"):
+        grid = read_grid(tmp_path / name)
+        assert count_kinds(grid.devices) == COUNTS
+        packed = (tmp_path / name).read_bytes()
+        model.write_bytes(packed[: len(packed) // 2])
+        with pytest.raises(InputError, match="cannot be unpacked"):
+            read_grid(model)
+    assert "readme.txt" in grid.findings[0].message.en
+
+
+@pytest.mark.parametrize(
+    ("write", "limit"), [(export, "MOST_BYTES_AT_ONCE"), (cgmes, "MOST_BYTES")]
+)
+def test_unpacked_size_is_limited(write, limit, model, monkeypatch):
+    write(model, DOUBLE_BUS)
+    model.write_bytes(gzip.compress(model.read_bytes() + b"\n" * 3_000_000))
+    monkeypatch.setattr(sources, limit, 2**20)
+    with pytest.raises(InputError, match="limit of 1 MB"):
+        read_grid(model)
+
+
+def test_what_is_no_node_breaker_model(model):
+    with pytest.raises(InputError, match="does not exist"):
+        read_grid(model)
+    model.write_text("a,b\n1,2\n", encoding="utf-8")
+    with pytest.raises(InputError, match="holds no grid model"):
+        read_grid(model)
+    for write in WRITERS:
+        write(model, [("busbar", (0,)), ("load", (0,))])
+        with pytest.raises(InputError, match="node-breaker model is needed"):
+            read_grid(model)
+
+
+def test_xml_entities_are_not_loaded(model, tmp_path):
+    (tmp_path / "other.txt").write_text("from outside", encoding="utf-8")
+    cgmes(model, DOUBLE_BUS)
+    doctype = f'<!DOCTYPE r [<!ENTITY e SYSTEM "{(tmp_path / "other.txt").as_uri()}">]>\n<rdf:RDF '
+    text = model.read_text("utf-8").replace("<rdf:RDF ", doctype).replace("North", "North&e;")
+    model.write_text(text, encoding="utf-8")
+    assert list(read_grid(model).stations) == ["North"]
+
+
+def test_levels_of_one_node_each_are_joined_by_their_switches(model):
+    objects = []
+    for node in "abc":
+        objects.append(("VoltageLevel", f"v{node}", {}))
+        objects.append(("ConnectivityNode", node, {"ConnectivityNodeContainer": f"#v{node}"}))
+    for ends in ("ab", "bc"):
+        objects.append(("Breaker", ends, {"EquipmentContainer": f"#v{ends[0]}"}))
+        for node in ends:
+            wiring = {"ConductingEquipment": f"#{ends}", "ConnectivityNode": f"#{node}"}
+            objects.append(("Terminal", ends + node, wiring))
+    model.write_text(rdf(*objects), encoding="utf-8")
+    grid = read_grid(model)
+    assert [(level.id, len(level.devices)) for level in grid.levels] == [("vb", 2)]
+    assert [finding.kind for finding in grid.findings] == ["no_base_voltage"]
+
+
+@pytest.mark.parametrize("write", WRITERS)
+def test_a_file_cut_anywhere_is_never_taken_for_whole(write, model):
+    write(model, DOUBLE_BUS)
+    data = model.read_bytes().rstrip()
+    for end in range(0, len(data), 1 + len(data) // 300):
+        model.write_bytes(data[:end])
+        try:
+            findings = read_grid(model).findings
+        except InputError:
+            continue
+        assert any(finding.serious for finding in findings)
+
+
+@pytest.mark.parametrize("write", WRITERS)
+def test_mutated_files_give_a_result_or_a_clear_error(write, model, shipped):
+    write(model, yard("a-b ab-c ab-c:L ab-:T"))
+    data, rng, results = model.read_bytes(), Random(0), 0
+    for _ in range(150):
+        mutated = bytearray(data)
+        for _ in range(rng.randint(1, 3)):
+            at, other = rng.randrange(len(mutated)), rng.randrange(len(data))
+            pieces = [b"", b"\n", b" ", b"'", b"@", b"#", b"<", b"\xff", b"1", data[other:][:30]]
+            mutated[at : at + rng.choice([0, 1, 1, 20])] = rng.choice(pieces)
+        model.write_bytes(mutated)
+        try:
+            grid = read_grid(model)
+        except InputError:
+            continue
+        results += len(shipped.recognize(grid)) == len(grid.levels)
+        assert grid.ledger()["stations"]
+    assert results > 5
+
+
+@needs_shared
+def test_real_models():
+    dumped = read_grid(GRIDS / "cime" / "state-estimator.qs")
+    assert len(dumped.stations) == 49
+    assert count_kinds(dumped.devices)["breaker"] == 805
+    files = ["relicap_Espheim.zip", "relicap_CommonData_and_Boundary_merged.xml"]
+    espheim = read_grid([GRIDS / "cgmes" / file for file in files])
+    assert len(espheim.levels) == 120
+    assert all(level.nominal_kv for level in espheim.levels)
+    alone = read_grid(GRIDS / "cgmes" / files[0])
+    assert "no_base_voltage" in [finding.kind for finding in alone.findings]

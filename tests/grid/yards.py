@@ -1,0 +1,48 @@
+"""Yards from their notation, and scores on the labelled real models."""
+
+from random import Random
+
+import numpy as np
+import pandas as pd
+
+from gridsift.grid.generator.irregular import busbars_of
+from gridsift.grid.generator.plans import parse_cells
+from gridsift.grid.generator.switchgear import build_yard
+from gridsift.grid.ledger import Grid, Level
+from gridsift.grid.readers import read_grid
+from tests.shared import SHARED
+
+GRIDS = SHARED / "data" / "grids"
+
+
+def yard(notation, marked=True):
+    cells = parse_cells(notation)
+    return build_yard(cells, Random(0), unmarked=[] if marked else busbars_of(cells), textbook=True)
+
+
+def grid_of(yards):
+    levels = [Level(f"level{n}", f"station{n}", 110, yard=one) for n, one in enumerate(yards)]
+    return Grid(levels, [], [])
+
+
+def named(recognizer, yards):
+    return np.array(recognizer.recognize(grid_of(yards))["scheme"], dtype=object)
+
+
+def lesson(yards, scheme):
+    """The arguments of ``learn`` that call these yards ``scheme``."""
+    grid = grid_of(yards)
+    return grid, {level.id: scheme for level in grid.levels}
+
+
+def agreement(recognizer, file):
+    """How many of a real model's sure labels the recogniser gives, and how many there are."""
+    labels = pd.read_csv(GRIDS / "labels.csv", dtype=str, keep_default_na=False)
+    labels = labels[(labels["file"] == file) & (labels["confidence"] == "sure")]
+    table = recognizer.recognize(read_grid(GRIDS / file))
+    answers = dict(zip(table["level_id"], table["scheme"], strict=True))
+    ids = [
+        row.level_id or f"{row.substation}/{row.nominal_kv or table['nominal_kv'][0].astype(int)}"
+        for row in labels.itertuples()
+    ]
+    return sum(np.array([answers[id] for id in ids]) == labels["scheme"]), len(labels)
