@@ -12,8 +12,8 @@ from gridsift.study.settings import Settings
 from tests.tables import known_truth, noise
 
 
-def chosen(table, pin=(), max_columns=None):
-    problem = pose(Source(table), Settings(trees=200))
+def chosen(table, pin=(), max_columns=None, group=None):
+    problem = pose(Source(table), Settings(trees=200, group=group))
     data, pinned = problem.data, tuple(sorted(map(problem.names.index, pin)))
     rankings = rank_columns(data, problem.units, pinned, problem.settings, 1)
     choice = Choice(Judge(data, problem.units, 0), rankings, pinned, max_columns)
@@ -54,6 +54,13 @@ def test_a_tiny_table_is_not_asked_to_prove_itself():
     assert chosen(pd.DataFrame({"charge": [1e-9, 2e-9, 8e-9, 9e-9], "y": list("aabb")})) == {
         "charge"
     }
+
+
+@pytest.mark.parametrize("n_units", [4, 6, 10, 16])
+def test_a_plain_effect_is_chosen_from_few_groups(n_units):
+    unit, table = np.arange(400) % n_units, noise(np.random.default_rng(0), 400, 3)
+    table = table.assign(n0=table.n0 + 5 * (unit % 2), unit=unit, y=unit % 2)
+    assert chosen(table, group="unit") == {"n0"}
 
 
 def test_sizes_thin_out():

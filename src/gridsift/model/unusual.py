@@ -66,10 +66,10 @@ def remarks(
     unseen = np.isnan(coded) & ~missing
     if unseen.any():
         values = [as_text(cell) for cell in cells[unseen]]
-        count, examples = unseen.sum(), listing(dict.fromkeys(values))
+        count, examples = len(values), listing(dict.fromkeys(values))
         message = Text(
-            f"In {counted(len(values), 'row')}, '{name}' has a value that training never saw, which counts as "
-            f"missing: {examples}.",
+            f"In {counted(count, 'row')}, '{name}' has a value that training never saw, which "
+            f"counts as missing: {examples}.",
             f"有 {count} 行的“{name}”取值在训练中未出现，按缺失处理：{examples}。",
         )
         note = Text(f"{name} has the unseen value", f"{name} 的取值未见过：")

@@ -15,6 +15,8 @@ from gridsift.study.rankings import Rankings
 
 FEWEST_TO_TEST = 30
 """With fewer rows, not even a real effect could be told from chance, so that is not asked."""
+_FEWEST_GROUPS = 8
+_WIDE_MARGIN = 0.4  # of the way from chance to perfect, which few groups seldom reach by luck
 _PATIENCE = 2
 _CLEAR_LEAD = 3.0
 
@@ -94,11 +96,15 @@ class Choice:
         assert grown.group_importance
         # The best of many subsets looks good by luck alone, so it must lead by more.
         luck = math.sqrt(2 * math.log(math.comb(len(self._all), len(subset))))
+        judge = self._judge
+        n_units = len(judge.data.y if judge.units is None else np.unique(judge.units))
         return (
-            len(self._judge.data.y) < FEWEST_TO_TEST
+            len(judge.data.y) < FEWEST_TO_TEST
+            or n_units < _FEWEST_GROUPS
+            or (n_units < FEWEST_TO_TEST and judge.margin(self._all) > _WIDE_MARGIN)
             or len(beyond_chance(grown.importance, grown.group_importance, groups)) > 0
-            or self._judge.lead(self._all) > _CLEAR_LEAD
-            or self._judge.lead(subset) > _CLEAR_LEAD + luck
+            or judge.lead(self._all) > _CLEAR_LEAD
+            or judge.lead(subset) > _CLEAR_LEAD + luck
         )
 
 

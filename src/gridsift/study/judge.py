@@ -65,6 +65,11 @@ class Judge:
         """How many standard errors the subset is better than guessing."""
         return lead_over_chance(self.data.y, self._even_answers(self.grow(subset)), self.units)
 
+    def margin(self, subset: Subset) -> float:
+        """How far its balanced accuracy is along the way from chance to perfect."""
+        chance = 1 / max(np.count_nonzero(self._counts), 2)
+        return (self.merit(subset).scores[1] - chance) / (1 - chance)
+
     def _merit(self, grown: Grown) -> Merit:
         judged = self._counts >= min(_FEWEST_IN_CLASS, np.sort(self._counts)[-2])
         judged &= self._counts > 0

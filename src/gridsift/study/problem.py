@@ -26,6 +26,7 @@ class Source:
     """A table, and what its reader knows of it. Its index numbers or names the rows.
 
     ``left_out`` has columns that are no features, and ``units`` rows that must share a fold.
+    Only gridsift's own pulses come with units.
     """
 
     frame: pd.DataFrame
@@ -40,7 +41,8 @@ class Problem:
     """The rows that have a class. ``data`` has the usable columns, sorted by name.
 
     ``settings`` names columns as the table does. Rows with the same number in ``units`` share a
-    fold, because they have the same value of ``group`` or repeat each other.
+    fold, because they have the same value of ``group`` or repeat each other. A table
+    ``of_pulses`` holds only measurements, and its reader has told of any lack of recordings.
     """
 
     frame: pd.DataFrame
@@ -52,6 +54,7 @@ class Problem:
     group: str | None
     units: Ints | None
     findings: list[Finding]
+    of_pulses: bool
 
     @property
     def names(self) -> list[str]:
@@ -110,7 +113,8 @@ def pose(source: Source, settings: Settings) -> Problem:
         notes += findings.repeated_rows(repeats, y)
     notes += findings.left_out({name: left_out[name] for name in frame if name in left_out})
     data = data.balanced() if settings.balance else data
-    return Problem(labeled, settings, target, classes, data, left_out, group, units, notes)
+    pulses = source.units is not None
+    return Problem(labeled, settings, target, classes, data, left_out, group, units, notes, pulses)
 
 
 def _with_exact_names(settings: Settings, names: list[str], source: str) -> tuple[str, Settings]:

@@ -151,8 +151,9 @@ def _doubts(problem: Problem, final: Final, pool: Pool, scores: dict[str, Score]
     lead = lead_over_chance(pool.y, pool.answers(settings.model), pool.units)
     if not final.columns or lead < _BETTER_THAN_CHANCE:
         found += findings.no_signal(bool(final.columns))
-    found += findings.gives_away([problem.names[j] for j in final.giveaways])
-    found += findings.small_classes(labels, data.y, groups, group, settings.folds)
+    if not problem.of_pulses:
+        found += findings.gives_away([problem.names[j] for j in final.giveaways])
+        found += findings.small_classes(labels, data.y, groups, group, settings.folds)
     if final.columns:
         some = sample(data, None, settings.seed)[0].select(final.columns)
         predicted = final.fitted.predict_proba(some.X).argmax(axis=1)
