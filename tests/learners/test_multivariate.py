@@ -8,11 +8,13 @@ from hypothesis import strategies as st
 from sklearn.utils.estimator_checks import check_estimator
 
 from gridsift import MultivariateTreeClassifier as Classifier
+from gridsift.learners.discretized import fit_discretized
 from gridsift.learners.multivariate import algorithm
 from gridsift.learners.multivariate.algorithm import fit_multivariate
 from gridsift.learners.sums import reading_unit
 from gridsift.model.columns import Column
 from gridsift.prepare.dataset import Dataset
+from gridsift.selection.builder.search import build_features, with_features
 from tests.shared import fixed_folds, needs_shared, real_table
 
 
@@ -199,13 +201,19 @@ def test_a_long_table_is_sampled_but_counted_whole(monkeypatch):
     assert (tree.predict_proba(X).argmax(axis=1) == y).mean() > 0.98
 
 
+def test_a_few_faulty_rows_among_many_get_a_rule():
+    X, faulty = normal(20_000, 10), np.arange(20_000) < 8
+    X[faulty, 3] += 9
+    assert Classifier().fit(X, faulty).score(X, faulty) == 1
+
+
 def test_a_sum_is_scaled_to_read_well():
     weights = np.array([-2e-7, 4e-7, 9e-7])
     assert weights / reading_unit(weights) == pytest.approx([0.5, -1, -2.25])
 
 
 @given(st.integers(0, 10_000), st.integers(1, 120), st.sampled_from(["all", "pca"]))
-def test_any_awkward_table_gives_a_valid_tree(seed, n_rows, directions):
+def test_any_awkward_table_gives_valid_trees(seed, n_rows, directions):
     rng = np.random.default_rng(seed)
     y = rng.integers(3, size=n_rows)
     X = normal(n_rows, 7, seed) + y[:, None]
@@ -214,9 +222,11 @@ def test_any_awkward_table_gives_a_valid_tree(seed, n_rows, directions):
     X[rng.random(X.shape) < rng.choice([0, 0.3])] = np.nan
     columns = [Column(f"x{j}", ("a", "b", "c", "d") if j == 4 else None) for j in range(7)]
     data = replace(Dataset.unweighted(X, y, columns, 4), row_weights=rng.uniform(0.1, 9, n_rows))
-    tree = fit_multivariate(data.balanced(), directions=directions, units=np.arange(n_rows) // 3)
-    tree.check(columns, 4)
-    np.testing.assert_allclose(tree.predict_proba(X).sum(axis=1), 1)
+    units = np.arange(n_rows) // 3
+    data = with_features(data.balanced(), build_features(data, seed, units))
+    for tree in fit_multivariate(data, directions=directions, units=units), fit_discretized(data):
+        tree.check(data.columns, 4)
+        np.testing.assert_allclose(tree.predict_proba(data.X).sum(axis=1), 1)
 
 
 @needs_shared

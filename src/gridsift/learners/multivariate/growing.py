@@ -23,6 +23,8 @@ _ROUNDING, _BALANCE = 1e-10, 1e-3  # variances of standardized columns
 
 @dataclass(frozen=True)
 class Grower:
+    """Grows tests of at most ``max_terms`` terms; if ``supervised``, discriminants among them."""
+
     sample: Sample
     supervised: bool
     max_terms: int
@@ -40,19 +42,18 @@ class Grower:
 
     def _split(self, node: Fork, rows: Ints, weights: Floats) -> bool:
         sample = self.sample
-        kept, factors = thinned(sample.y[rows], weights, sample.n_classes, _NODE_ROWS)
-        y = sample.y[rows[kept]]
-        rows, weights = rows[kept], weights[kept] * factors[y] * (len(kept) / len(rows))
+        y, minor = sample.y[rows], sample.y[rows] != node.counts.argmax()
+        kept, factors = thinned(y, weights, sample.n_classes, _NODE_ROWS)
+        # The evidence lies in the rows outside the main class, and a rare class has kept them all.
+        factors *= np.count_nonzero(minor[kept]) / np.count_nonzero(minor)
+        rows, y, weights = rows[kept], y[kept], weights[kept] * factors[y[kept]]
         tests = self._candidates(View(sample, rows, y, weights))
         gain, test = max(tests, key=lambda scored: scored[0], default=(0, None))
         if not test or gain < _chance_gain(len(rows), len(sample.n_values)):
             return False
         margins = test.margins(sample.Z, rows)
-        sides = margins <= 0, margins > 0
-        node.test, node.children = (
-            test,
-            tuple(Fork(sample.counts(rows, weights * s)) for s in sides),
-        )
+        left, right = (sample.counts(rows, weights * side) for side in (margins <= 0, margins > 0))
+        node.test, node.children = test, (Fork(left), Fork(right))
         return True
 
     def _candidates(self, view: View) -> list[Scored]:
@@ -134,10 +135,8 @@ def _groupings(view: View, centered: Floats) -> list[Floats]:
     if len(order) > 2:
         sides.append(1.0 * (classes == order[0]) - (classes == order[1]))
         for _, test in view.best_column():
-            right = test.margins(view.sample.Z, view.rows) > 0
-            sides.append(
-                np.where(np.bincount(view.y, view.weights * right) > counts / 2, 1.0, -1.0)
-            )
+            right = np.bincount(view.y, view.weights * (test.margins(view.sample.Z, view.rows) > 0))
+            sides.append(np.where(right > counts / 2, 1.0, -1.0))
             # And the two sides of the line along which the classes' means spread most.
             spread = (centered * view.weights) @ np.eye(len(counts))[view.y]
             spread /= np.sqrt(counts.clip(1e-9))

@@ -209,7 +209,7 @@ def _newton_system(
 @helper()
 def _choose_terms(gram: Floats, weights: Floats, tolls: Floats, penalty: Penalty) -> None:
     """Solve for new weights, adding and dropping one term at a time from those at hand."""
-    width = len(tolls)
+    width, most = len(tolls), penalty.max_terms
     target, size = width + 1, -1
     if gram[width, width] == 0:
         return
@@ -219,7 +219,7 @@ def _choose_terms(gram: Floats, weights: Floats, tolls: Floats, penalty: Penalty
         if j == width or weights[j] != 0:
             _sweep(gram, j)
             size += 1
-    for _ in range(2 * penalty.max_terms + 2):
+    for _ in range(2 * most + 2):
         changed = -1
         for sign in range(1, -2, -2):
             best, best_gain = -1, -np.inf
@@ -229,12 +229,12 @@ def _choose_terms(gram: Floats, weights: Floats, tolls: Floats, penalty: Penalty
                 if sign * gram[j, j] > 0 and gain > best_gain:
                     best, best_gain = j, gain
             # A lone term always meets a rival, or it could never be replaced.
-            forced = size < 2 if sign > 0 else size > penalty.max_terms
-            if best >= 0 and (forced or (best_gain > 0 and size + sign > 0)):
+            forced = size < 2 if sign > 0 else size > most
+            if best >= 0 and (forced or (best_gain > 0 and 0 < size + sign <= most + 1)):
                 _sweep(gram, best)
                 size += sign
                 changed = -1 if changed == best else best
-        if changed < 0 and size <= penalty.max_terms:
+        if changed < 0 and size <= most:
             break
     for j in range(width + 1):
         weights[j] = gram[j, target] if gram[j, j] < 0 else 0.0

@@ -91,10 +91,9 @@ def _paying(
 
 
 def _tried(data: Dataset, training: Ints, held: Ints) -> tuple[Floats, int]:
-    tree = grow_c45(data.take(training), min_rows=2 + _LEAF_SHARE * len(training)).pruned(
-        _CONFIDENCE
-    )
-    test = data.take(held)
+    """The weight of each held row that a tree on the training rows gets wrong, and its leaves."""
+    grown = grow_c45(data.take(training), min_rows=2 + _LEAF_SHARE * len(training))
+    tree, test = grown.pruned(_CONFIDENCE), data.take(held)
     return (tree.predict_proba(test.X).argmax(axis=1) != test.y) * test.weights, len(tree.leaves)
 
 
