@@ -12,6 +12,7 @@ from gridsift import InputError, read_recording
 from gridsift.discharge.pulses import extract_pulses, find_pulses
 from gridsift.discharge.recording import Recording
 from gridsift.discharge.settings import Settings
+from gridsift.discharge.trace import Trace
 from tests.discharge.signals import RATE, damped_sine, double_exponential, gaussian, hits, train
 from tests.shared import SHARED, needs_shared
 
@@ -78,6 +79,16 @@ def test_pulses_on_hum_keep_their_height(rate):
     table = found(samples + 7 + 150 * np.sin(2 * np.pi * 50 * np.arange(len(samples)) / rate), rate)
     assert (hits(table["pd_location"], starts, 20_000) == 1).all()
     np.testing.assert_allclose(table["peak_voltage"], 40, atol=4.5)
+
+
+def test_any_stretch_of_a_trace_is_that_part_of_the_whole():
+    samples = noise(20_030) + 50 * np.sin(np.arange(20_030) / 1000)
+    trace = Trace(Recording(samples, 3e5), Settings())
+    whole = trace.read(range(1), 0, 20_030)
+    assert whole.std() < 1.05
+    for start in (0, 70, 9000, 19_900, 20_020):
+        part = trace.read(range(1), start, start + 10)
+        np.testing.assert_array_equal(part, whole[:, start : start + 10])
 
 
 @pytest.mark.parametrize(

@@ -5,23 +5,16 @@ import pytest
 from gridsift import InputError
 from gridsift.discharge.folders import find_recordings
 
+FILES = """
+d/void/a10.txt d/void/a2.txt d/void/day/b.NPY d/电晕/c.Wfm.csv d/电晕/c.csv d/loose.wav
+d/void/.DS_Store d/void/photo.jpg d/out/pulses.csv d/out/report.html d/out/figures/a.svg
+"""
+
 
 @pytest.fixture
 def listed(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    for name in [
-        "d/void/a10.txt",
-        "d/void/a2.txt",
-        "d/void/day/b.NPY",
-        "d/电晕/c.Wfm.csv",
-        "d/电晕/c.csv",
-        "d/loose.wav",
-        "d/void/.DS_Store",
-        "d/void/photo.jpg",
-        "d/out/pulses.csv",
-        "d/out/report.html",
-        "d/out/figures/a.svg",
-    ]:
+    for name in FILES.split():
         Path(name).parent.mkdir(parents=True, exist_ok=True)
         Path(name).touch()
     return lambda *paths: find_recordings([*map(Path, paths)])

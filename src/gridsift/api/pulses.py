@@ -75,8 +75,7 @@ class PulseSurvey:
             (folder.staging / "report.html").write_text(html, encoding="utf-8")
             settings = msgspec.json.format(msgspec.json.encode(self.batch.extraction))
             (folder.staging / "settings.json").write_bytes(settings)
-            flags = self.table.select_dtypes(bool).columns
-            write_csv(self.table.astype(dict.fromkeys(flags, int)), folder.staging / "pulses.csv")
+            write_csv(self.table, folder.staging / "pulses.csv")
         return folder.path
 
     def __repr__(self) -> str:

@@ -14,6 +14,7 @@ from msgspec import structs
 from gridsift.common.errors import InputError, listing
 from gridsift.common.messages import Finding, Text
 from gridsift.common.parallel import Progress, run_tasks
+from gridsift.discharge.columns import FLAGS
 from gridsift.discharge.folders import Entry, find_recordings
 from gridsift.discharge.previews import Preview, preview
 from gridsift.discharge.pulses import find_pulses
@@ -159,6 +160,7 @@ def _extract(
 
 def _joined(outcomes: Sequence[Outcome]) -> pd.DataFrame:
     table = pd.concat([outcome.table for outcome in outcomes], ignore_index=True)
+    table = table.astype(dict.fromkeys(FLAGS, "int8"))  # Excel shows True in its own language
     counts = [len(outcome.table) for outcome in outcomes]
 
     def spread(values: list[str | None]) -> pd.Series:

@@ -44,7 +44,7 @@ def find_recordings(paths: Sequence[Path]) -> tuple[list[Entry], list[Finding]]:
     halves = {companion(file) for file in found}
     names = _relative_names(paths, list(found))
     entries = [
-        Entry(file, names[whole], label)
+        Entry(file, _legible(names[whole]), label and _legible(label))
         for whole, (file, label) in found.items()
         if whole not in halves
     ]
@@ -75,6 +75,11 @@ def _walk(folder: Path) -> tuple[list[Path], list[Path]]:
 def _naturally(name: str) -> list[str | int]:
     """``a2`` comes before ``a10``."""
     return [int(part) if i % 2 else part for i, part in enumerate(re.split(r"([0-9]+)", name))]
+
+
+def _legible(name: str) -> str:
+    """An archive from Windows may unpack to names that are no text on this system."""
+    return name.encode("utf-8", "backslashreplace").decode()
 
 
 def _absolute(path: Path) -> Path:

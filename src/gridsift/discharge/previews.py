@@ -24,9 +24,10 @@ class Outline:
 
 @dataclass(frozen=True)
 class Preview:
-    """The whole trace with its segments end to end, and some pulses' windows by their row."""
+    """The whole trace, segments end to end; its baseline; and some pulses' windows by row."""
 
     trace: Outline
+    rest: float
     waveforms: dict[int, Outline]
 
 
@@ -42,7 +43,8 @@ def preview(pulses: Pulses) -> Preview:
         low[met] = np.minimum(low[met], np.minimum.reduceat(values, edges))
         high[met] = np.maximum(high[met], np.maximum.reduceat(values, edges))
     waveforms = {int(row): _outline(pulses.waveform(row)) for row in _varied(pulses)}
-    return Preview(Outline(starts, low, high), waveforms)
+    rest = float(np.median(pulses.rest if len(pulses.rest) else (low + high) / 2))
+    return Preview(Outline(starts, low, high), rest, waveforms)
 
 
 def _outline(values: Floats) -> Outline:

@@ -58,14 +58,7 @@ def find_events(
             if skipped == len(ahead):
                 continue
             start = _onset(v, at, floor if floor > at - block else at - block, zero, sigma)
-            # After a jump of the baseline or of the noise, the signal would never seem to rest.
-            after = b + 1
-            while (
-                after < rest.shape[1]
-                and abs(rest[row, after] - zero) + levels[row, after] < 1.5 * level
-            ):
-                after += 1
-            alike = v[: after * block + block // 8]
+            alike = v[: _first_louder(rest[row], noise[row], b) * block + block // 8]
             stop, peak, seen, risen, cut = _ending(alike, start, at, zero, sigma, level, hold)
             if seen == length and not final:
                 state[0], state[1], state[2] = at, floor, crowded
@@ -78,6 +71,15 @@ def find_events(
             at, floor, crowded = stop, stop, 1 if cut else 0
     state[0], state[1], state[2] = at, floor, crowded
     return count
+
+
+@helper()
+def _first_louder(rest: Floats, noise: Floats, block: int) -> int:
+    """The next block whose baseline or noise has jumped, so that it would never seem to rest."""
+    for later in range(block + 1, len(rest)):
+        if (rest[later] - rest[block]) ** 2 + noise[later] ** 2 > 1.5 * noise[block] ** 2:
+            return later
+    return len(rest)
 
 
 @helper()
@@ -108,7 +110,7 @@ def _ending(
     # fewer, the node between two beats of one pulse would look like its end.
     top, envelope, older, old, latest, current = 0.0, height, height, height, height, height
     latest_start, current_start, current_stop = first, first, first + 3
-    rise, cut = 0, False
+    rise, cut, forgiven = 0, False, 0.0
     j = first + 1
     while j < len(v) and j - first < LONGEST + hold:
         if j == current_stop:
@@ -133,6 +135,7 @@ def _ending(
                     cut = old > 0.6 * level
                     break
                 rise = rise or j
+            forgiven += deficit
             last, end, deficit = j, j, 0.0
             if a > height:
                 height, peak = a, j
@@ -140,8 +143,10 @@ def _ending(
             deficit += _POWER - a * a * per_power
             if deficit <= 0:
                 end, deficit = j, 0.0
-            elif deficit > _PATIENCE + _PATIENCE_PER_SAMPLE * (end - start) and j - last >= hold:
-                break
+            elif deficit > _PATIENCE and j - last >= hold:
+                # Gaps use up the patience, or one long burst would chain all later pulses.
+                if deficit > _PATIENCE + _PATIENCE_PER_SAMPLE * (end - start) - 2 * forgiven:
+                    break
         current = a if a > current else current
         j += 1
     if end >= j:  # the newcomer's front was taken in: give it back

@@ -56,7 +56,8 @@ class Trace:
         if not self._wanders:
             return read_only(self._filtered(rows, start, stop))
         span, spans = self._span, self.length // self._span
-        first, last = min(max(start // span - 1, 0), spans - 2), min(stop // span + 2, spans)
+        first = min(max(start // span - 1, 0), spans - 3)
+        last = min(stop // span + 3, spans)
         values = self._filtered(rows, first * span, max(last * span, stop))
         whole = values[:, : (last - first) * span].reshape(len(rows), -1, span)
         knots = np.median(whole[:, :, :: max(span // 256, 1) | 1], axis=2)
@@ -135,9 +136,10 @@ def _step(values: Samples) -> float:
     if counts.max() > 0.8 * len(head):
         off = values != levels[counts.argmax()]
         flickers = np.count_nonzero(off[1:-1] & ~off[:-2] & ~off[2:])
-        if flickers < _FEWEST_FLICKERS and values.dtype.kind == "f" and off.mean() < 0.2:
-            return 0.0  # a computed signal: its gaps are pulses, not steps
         levels = np.unique(values)
+        drawn = values.dtype.kind == "f" and len(levels) < 16 and off.mean() < 0.2
+        if drawn and flickers < _FEWEST_FLICKERS:
+            return 0.0  # the gaps of a computed signal are its pulses, not steps
     return float(np.diff(levels.astype(np.float64)).min())
 
 

@@ -25,7 +25,7 @@ _SCATTERED = "#9aa5b1"
 @drawing()
 def trace_chart(outcome: Outcome, pulses: pd.DataFrame, lang: Language) -> Figure:
     assert outcome.preview
-    outline = outcome.preview.trace
+    outline, middle = outcome.preview.trace, outcome.preview.rest
     if outcome.segments > 1:
         title = Text("Segment", "段号").say(lang)
         per_sample = 1 / outcome.length
@@ -33,7 +33,6 @@ def trace_chart(outcome: Outcome, pulses: pd.DataFrame, lang: Language) -> Figur
         seconds, unit = prefixed(outcome.length / outcome.rate, "s")
         title = Text(f"Time, {unit}", f"时间（{unit}）").say(lang)
         per_sample = 1 / outcome.rate / seconds
-    middle = float(np.median(outline.low + outline.high)) / 2
     volts, y_title = _volts(max(-outline.low.min(), outline.high.max()), lang)
     axes = new_chart(title, y_title, width=680, height=150)
     _band(axes, outline.starts * per_sample, outline.low / volts, outline.high / volts, MUTED)
@@ -99,10 +98,8 @@ def waveform_chart(source: Source, lang: Language) -> Figure:
     seconds, unit = prefixed(outline.starts[-1] / source.rate, "s")
     volts, y_title = _volts(max(-outline.low.min(), outline.high.max()), lang)
     axes = new_chart(Text(f"Time, {unit}", f"时间（{unit}）").say(lang), y_title)
-    times = outline.starts / source.rate / seconds
-    _band(
-        axes, times, outline.low / volts, outline.high / volts, class_color(source.number - 1), 1.3
-    )
+    times, color = outline.starts / source.rate / seconds, class_color(source.number - 1)
+    _band(axes, times, outline.low / volts, outline.high / volts, color, 1.3)
     return figure_of(axes)
 
 
