@@ -10,6 +10,8 @@ from gridsift.discharge.patterns import Pattern, phase_pattern, weibull
 from gridsift.discharge.previews import Outline
 
 _REPEATED = 10  # pulses a second, as in IEC 60034-27-1
+_KEPT = ["recording", "phase_reference", "phase_angle", "cluster", "polarity", "peak_voltage", "pC"]
+_KEPT += ["rms", "rise_time", "fall_time", "signal_width", "T", "W", "MainFreq"]
 
 
 @dataclass(frozen=True)
@@ -19,7 +21,7 @@ class Source:
     Attributes
     ----------
     pulses, phased : DataFrame
-        Its rows of the table, and those that make its pattern. Relative phases of different
+        The main columns of its rows, and those that make its pattern. Relative phases of different
         recordings do not line up, so only one recording's are taken.
     repetition, current : float
         Pulses a second, and amperes, over the recordings that it occurs in.
@@ -51,7 +53,8 @@ def sources_of(batch: Batch) -> list[Source]:
         first += len(outcome.table)
     seconds = {outcome.entry.name: outcome.seconds or np.nan for outcome in batch.outcomes}
     sources = []
-    for number, pulses in table[table["cluster"] > 0].groupby("cluster"):
+    for number in range(1, table["cluster"].to_numpy().max(initial=0) + 1):
+        pulses = table.loc[table["cluster"] == number, _KEPT]
         magnitudes = np.sort(pulses["peak_voltage"].to_numpy())
         duration = sum(seconds[name] for name in pulses["recording"].unique())
         rank = _REPEATED * duration
@@ -59,7 +62,7 @@ def sources_of(batch: Batch) -> list[Source]:
         points = phased["phase_angle"].to_numpy(), phased["peak_voltage"].to_numpy()
         typical = _typical(pulses, list(waveforms))
         source = Source(
-            int(number),
+            number,
             pulses,
             phased,
             phase_pattern(*points) if len(phased) else None,

@@ -44,7 +44,7 @@ def test_the_report_shows_traces_the_map_and_each_cluster(survey, show, tmp_path
 
 
 def test_the_corona_cluster_has_its_pattern(survey):
-    corona = next(s for s in survey.sources if s.pulses["class"].mode()[0] == "corona")
+    corona = next(s for s in survey.sources if s.pulses["recording"].mode()[0] == "corona/a.csv")
     assert corona.pattern.shapes["Hn"][1].mean == pytest.approx(270, abs=15)
     assert corona.repetition == pytest.approx(len(corona.pulses) / 0.026)
     assert corona.waveform.low.min() == pytest.approx(-corona.pulses["peak_voltage"].median(), 0.5)

@@ -72,12 +72,12 @@ def is_axis(values: Samples, label: str) -> bool:
 
 def timing_of(values: Samples, label: str, place: Callable[[int], str]) -> Timing:
     """Segments and their sample interval. An unknown unit, or bare whole numbers, give none."""
-    times = values.astype(np.float64)
+    times = np.asarray(values, np.float64)
     steps = np.diff(times)
     if not (steps > 0).any() or not np.isfinite(times).all():
         raise InputError(f"{place(0)}: the time column does not rise. Save it with more digits.")
     repeats = np.mean(steps == 0) > 0.01
-    pauses = steps > (np.inf if repeats else _PAUSE * np.median(steps[steps > 0]))
+    pauses = steps > (np.inf if repeats else _PAUSE * np.median(steps[steps > 0][:10_000]))
     starts = np.flatnonzero((steps < 0) | pauses) + 1
     length = int(starts[0]) if len(starts) else len(times)
     wrong = np.setxor1d(starts, np.arange(length, len(times), length))
@@ -112,13 +112,13 @@ def simplest(interval: float, error: float) -> float:
 def _slope(times: Floats, repeats: bool, place: Callable[[int], str]) -> tuple[float, float]:
     """The step of the best line, which rounded times do not mislead, and its relative error."""
     index = np.arange(len(times)) - (len(times) - 1) / 2
-    centered = times - times.mean()
-    slope = float((index * centered).sum() / (index * index).sum())
-    worst = float(np.abs(centered - slope * index).max())
+    slope = float(index @ (times - times[0]) / (index @ index))
+    worst = float(np.ptp(times - slope * index)) / 2
     steps = np.diff(times)
     rounding = steps[1:][steps[:-1] == 0].max(initial=0) if repeats else 0
-    odd = np.abs(steps / (np.median(steps) or slope or 1) - 1)
-    lone_gap = odd.max() > 0.5 and np.count_nonzero(odd > 0.1) <= 2 < len(steps) / 8
+    usual = np.median(steps[:10_000])
+    odd = steps[np.abs(steps - usual) > 0.1 * usual]
+    lone_gap = len(odd) <= 2 < len(steps) / 8 and (np.abs(odd - usual) > usual / 2).any()
     if not slope > 0 or worst > max(slope, rounding) or lone_gap:
         raise InputError(
             f"{place(int(np.abs(steps - slope).argmax()) + 1)}: the samples are not evenly spaced "

@@ -3,8 +3,9 @@
 import csv
 import re
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import islice, pairwise
 
 from gridsift.common.errors import InputError
 from gridsift.discharge.readers.units import split_unit
@@ -62,7 +63,7 @@ class Layout:
 
 def find_layout(text: str, source: str) -> Layout:
     """Judge by the last lines, which are data, and then seek the first line like them."""
-    tail = [line for line in text.rstrip().rsplit("\n", _SAMPLE_LINES)[-_SAMPLE_LINES:] if line]
+    tail = list(islice(filter(str.strip, _lines_backward(text)), _SAMPLE_LINES))[::-1]
     tail = tail[-3:] if len(tail) > 3 and len(tail[-2]) > 5000 else tail
     separator = _separator(tail, text[:200].partition("\n")[0])
     rows = [cells(line, separator) for line in tail]
@@ -82,21 +83,30 @@ def find_layout(text: str, source: str) -> Layout:
         if len(header) > _HEADER_LINES or match.end() > _HEADER_CHARACTERS:
             raise InputError(f"{source}: no samples in its first {len(header):,} lines.")
     start, stop = match.start(), len(text)
-    while stop > start:
-        last = text.rfind("\n", 0, stop - 1) + 1
-        if _is_data(cells(text[last : stop - 1], separator), columns):
+    for line in _lines_backward(text):
+        if _is_data(cells(line, separator), columns):
             break
-        stop = last
+        stop = text.rfind("\n", 0, stop - 1) + 1
     first_rows = text[start : start + 4000].split("\n")[:30] if columns[0] else []
     beside = [cells(line, separator)[: columns[0]] for line in first_rows]
     return Layout(separator, ".,"[comma], columns, start, stop, len(header), header, beside)
+
+
+def _lines_backward(text: str) -> Iterator[str]:
+    stop = len(text) - 1
+    while stop > 0:
+        start = text.rfind("\n", 0, stop) + 1
+        yield text[start:stop].rstrip("\r")
+        stop = start - 1
 
 
 def cells(line: str, separator: str) -> list[str]:
     if separator == " ":
         return [cell.strip('"') for cell in _NO_GAP.sub("", line).split()]
     try:
-        row = next(csv.reader([line], delimiter=separator), []) if '"' in line else None
+        row = (
+            next(csv.reader([line.rstrip("\r")], delimiter=separator), []) if '"' in line else None
+        )
     except csv.Error:
         row = None
     return [cell.strip() for cell in row or line.split(separator)]

@@ -63,11 +63,11 @@ def _plain_text(path: Path, source: str) -> str:
         raise InputError(f"{source} is damaged, or is not text. Save it again as CSV.") from None
     if not text.isascii():
         text = normalize("NFKC", text).replace("∞", "inf").replace("−", "-")
-    if "\r" in text:
-        text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
-    if "\0" in text.rstrip("\0"):
+    if re.search(r"\r[^\r\n]", text[:100_000]):  # elsewhere, a CR before LF is just white space
+        text = text.replace("\r\n", "\n").replace("\r", "\n")
+    if "\0" in (text := text.rstrip("\0\x1a")):
         raise InputError(f"{source} is damaged, or is not text. Save it again as CSV.")
-    return text.rstrip("\0\x1a\n") + "\n"
+    return text if text.endswith("\n") else text + "\n"
 
 
 def _numbers(text: str, layout: Layout, source: str) -> Floats:
@@ -75,7 +75,7 @@ def _numbers(text: str, layout: Layout, source: str) -> Floats:
     body = text[layout.start : layout.stop]
     try:
         table = pd.read_csv(
-            io.BytesIO(body.replace('"', "" if layout.separator != "," else '"').encode()),
+            io.BytesIO(body.encode()),
             sep=r"\s+" if layout.separator == " " else layout.separator,
             decimal=layout.decimal,
             header=None,
@@ -113,7 +113,7 @@ def _numbers_by_line(body: str, layout: Layout, source: str) -> Floats:
 
 def _line_of(text: str, layout: Layout, row: int) -> int:
     lines = enumerate(text[layout.start : layout.stop].split("\n"), start=layout.first_line + 1)
-    filled = (number for number, line in lines if line.strip(f"{layout.separator} "))
+    filled = (number for number, line in lines if line.strip(f"{layout.separator} \r"))
     return next(islice(filled, row, None), layout.first_line + 1)
 
 

@@ -47,7 +47,7 @@ def trace_chart(outcome: Outcome, pulses: pd.DataFrame, lang: Language) -> Figur
 
 @drawing()
 def map_chart(pulses: pd.DataFrame, sources: Sequence[Source], lang: Language) -> Figure:
-    pulses = pulses[(pulses["T"] > 0) & (pulses["W"] > 0)]
+    pulses = pulses.loc[(pulses["T"] > 0) & (pulses["W"] > 0), ["T", "W", "cluster"]]
     seconds, t_unit = prefixed(pulses["T"].median() * 3, "s")
     hertz, w_unit = prefixed(pulses["W"].median() * 3, "Hz")
     x_title = Text(f"T, equivalent duration, {t_unit}", f"T，等效时长（{t_unit}）").say(lang)
@@ -120,7 +120,7 @@ def _band(
 
 def _points(axes: Axes, x: pd.Series, y: pd.Series, pulses: pd.DataFrame) -> None:
     many = len(pulses) > _MOST_AS_SHAPES
-    points = pd.DataFrame({"x": x, "y": y, "cluster": pulses["cluster"]})
+    points = pd.DataFrame({"x": x, "y": y, "cluster": pulses["cluster"]}, copy=False)
     if len(points) > _MOST_POINTS:
         points = points.sample(_MOST_POINTS, random_state=0)
     for number, part in points.groupby("cluster"):

@@ -107,7 +107,8 @@ def _shown(batch: Batch) -> list[Outcome]:
 
 
 def _pulses_of(outcome: Outcome, table: pd.DataFrame) -> pd.DataFrame:
-    return table[table["recording"] == outcome.entry.name]
+    drawn = ["segment", "pd_location", "polarity", "peak_voltage", "cluster"]
+    return table.loc[table["recording"] == outcome.entry.name, drawn]
 
 
 def _sensitivity(outcome: Outcome) -> list[tuple[float, int]]:
