@@ -59,7 +59,7 @@ def test_repeated_files_are_one_unit_however_they_are_saved(tmp_path):
     found = study_source(folder, {"rate": 1e6}, 1)
     units = pd.Series(found.units).groupby(found.frame["recording"]).first()
     assert (units["corona/0.npy"], units.nunique()) == (units["corona/again.txt"], 6)
-    assert kinds(found) == {"repeated_recordings", "few_recordings"}
+    assert kinds(found) >= {"repeated_recordings", "few_recordings"}
     shutil.copy(folder / "corona/1.npy", folder / "internal/strayed.npy")
     assert "conflicting_recordings" in kinds(study_source(folder, {"rate": 1e6}, 1))
 

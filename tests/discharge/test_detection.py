@@ -145,7 +145,9 @@ def test_a_drawn_pulse_on_zeros_is_found(pulse):
 def test_spikes_of_one_sample_stay_apart():
     samples = noise(2000)
     samples[500:700:4] = np.linspace(20, 90, 50)
-    assert found(samples, 5e4)["pd_location"].tolist() == list(range(500, 700, 4))
+    pulses = find_pulses(Recording(samples, 5e4), Settings())
+    assert pulses.table["pd_location"].tolist() == list(range(500, 700, 4))
+    assert [finding.kind for finding in pulses.findings] == ["few_samples"]
 
 
 @pytest.mark.parametrize("digitize", [lambda x: x, np.round])

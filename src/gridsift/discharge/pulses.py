@@ -8,7 +8,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from gridsift.common.errors import InputError
-from gridsift.common.messages import Finding
+from gridsift.common.messages import Finding, Text
 from gridsift.discharge.columns import COLUMNS
 from gridsift.discharge.detection import Events, detect
 from gridsift.discharge.features import measure
@@ -20,6 +20,14 @@ from gridsift.discharge.trace import CHUNK, Trace, read_only
 
 MOST_PULSES = 2_000_000
 _LEFT_AT_EDGE = 0.1  # of the peak
+_TOO_SLOW = Finding(
+    "few_samples",
+    Text(
+        "Most pulses are under two samples wide, so their shape and height are rough. A higher "
+        "sample rate would show them better.",
+        "多数脉冲的宽度不足两个采样点，其形状和幅值只是粗略值。提高采样率可以测得更准。",
+    ),
+)
 
 
 @dataclass(frozen=True)
@@ -110,7 +118,9 @@ def find_pulses(recording: Recording, settings: Settings, chunk: int = CHUNK) ->
     table = pd.DataFrame({name: found[name] for name in COLUMNS}, copy=False)
     table["phase_reference"] = phases.reference
     windows = found["start"], found["stop"], found["rest"]
-    return Pulses(table, trace, *windows, noise, level, phases.reference, phases.findings)
+    coarse = np.count_nonzero(found["fwhm"] * recording.rate < 2) > len(table) / 2
+    findings = phases.findings + (_TOO_SLOW,) * int(coarse)
+    return Pulses(table, trace, *windows, noise, level, phases.reference, findings)
 
 
 def _measured(events: Events, trace: Trace) -> dict[str, NDArray[Any]]:

@@ -145,7 +145,8 @@ def _ending(
                 end, deficit = j, 0.0
             elif deficit > _PATIENCE and j - last >= hold:
                 # Gaps use up the patience, or one long burst would chain all later pulses.
-                if deficit > _PATIENCE + _PATIENCE_PER_SAMPLE * (end - start) - 2 * forgiven:
+                earned = _PATIENCE_PER_SAMPLE * (end - start) - 2 * forgiven
+                if deficit > _PATIENCE + earned:
                     break
         current = a if a > current else current
         j += 1
