@@ -19,10 +19,10 @@ RATE = 1e8
 
 
 def run(shapes):
+    yield long_record()  # first: a child's peak memory starts from its parent's
     yield from features()
     for count in (100, 1000):
         yield detection(count)
-    yield long_record()
 
 
 def features(count=10_000, length=500):

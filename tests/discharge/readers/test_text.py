@@ -44,6 +44,7 @@ def test_a_rate_is_never_guessed(read, name):
 
 def test_channels_keep_their_names(read):
     assert read(EXPORTS["Chinese"].encode("gbk")).channels == ("电压",)
+    assert read(EXPORTS["keysight"].replace("1,2", "2,4", 1)).channels == ("2", "4")
     assert read(EXPORTS["rigol"]).channels == ("CH1", "CH2")
     assert read(EXPORTS["tektronix, settings beside"]).channels == ("CH1",)
 
@@ -121,12 +122,14 @@ def with_line(number, new):
         (with_line(50, "1.12e-7,NaN"), "line 50: 'NaN'"),
         (with_line(50, "-5e-7,0"), "line 50: the time jumps"),
         (lines("{},{}", TIMES[INDEX // 6 != 8], VOLTS[6:]), "line 49: .* not evenly spaced"),
+        (with_line(2, "-8e-8,n/a"), "line 2: .* not a number"),
+        (with_line(2, "NaN,0.1"), "line 2: .* not a number"),
         (with_line(50, ""), "line 51: .* not evenly spaced"),
         ("Time,A\n(min),(V)\n" + PAIRS, "does not say its sample rate"),
         ("time (s),u\n" + lines("0.0,{}", VOLTS), "does not rise"),
         ("time,n\n" + lines("{},{}", TIMES, INDEX), "no signal"),
     ],
-    ids=range(13),
+    ids=range(15),
 )
 def test_damage_is_named_with_its_place(read, text, words):
     with pytest.raises(InputError, match=words):

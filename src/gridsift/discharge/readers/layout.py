@@ -17,6 +17,7 @@ _SURELY_DECIMAL = re.compile(r"-0,.*|.*,0\d.*|.*,\d+e.*|[^,]*", re.I)
 _LINE = re.compile(r"([^\n]*)\n")
 _KEY_AND_VALUE = re.compile(r"[#%\s]*([^=:]+?)\s*[=:]+\s*([^=:]+):?")
 _NO_GAP = re.compile(r"^[#%]\s|\s(?=[(\[]\w+[)\]])|(?<=Channel) (?=\w\b)")
+_NO_NAME = re.compile(r"|[-+\d?].*|nan|n/a|#.*!", re.I)
 _SAMPLE_LINES = 60
 _HEADER_LINES = 200_000  # a segmented capture lists each of its triggers
 _HEADER_CHARACTERS = 20_000_000
@@ -82,14 +83,33 @@ def find_layout(text: str, source: str) -> Layout:
         header.append(row)
         if len(header) > _HEADER_LINES or match.end() > _HEADER_CHARACTERS:
             raise InputError(f"{source}: no samples in its first {len(header):,} lines.")
-    start, stop = match.start(), len(text)
+    start, stop, first_line = match.start(), len(text), len(header)
+    _drop_broken_rows(header, columns, source)
     for line in _lines_backward(text):
         if _is_data(cells(line, separator), columns):
             break
         stop = text.rfind("\n", 0, stop - 1) + 1
     first_rows = text[start : start + 4000].split("\n")[:30] if columns[0] else []
     beside = [cells(line, separator)[: columns[0]] for line in first_rows]
-    return Layout(separator, ".,"[comma], columns, start, stop, len(header), header, beside)
+    return Layout(separator, ".,"[comma], columns, start, stop, first_line, header, beside)
+
+
+def _drop_broken_rows(header: list[list[str]], columns: list[int], source: str) -> None:
+    """A first row with a bad cell must not pass for the names, and so hide the true units.
+
+    Keysight starts with rows that have a time and no samples; those are only passed over.
+    """
+    while header and len(columns) > 1 and len(header[-1]) > columns[-1]:
+        first, *others = (header[-1][c] for c in columns)
+        measured = any(is_number(cell) and not cell.isdigit() for cell in others)
+        if not is_number(first) and not (measured and _NO_NAME.fullmatch(first)):
+            return
+        if any(others):
+            raise InputError(
+                f"{source}, line {len(header)}: a sample is missing, or is not a number. "
+                "Mend the line, or save the recording again."
+            )
+        header.pop()
 
 
 def _lines_backward(text: str) -> Iterator[str]:
