@@ -64,6 +64,20 @@ def test_textbook_yards(shipped):
     assert list(named(shipped, map(yard, TEXTBOOK.values()))) == list(SCHEMES)
 
 
+@pytest.mark.parametrize(
+    "notation",
+    [
+        "a-:T a:l a-b b-:T b:l",
+        "a-:T a:l a-b b-:T b:l b-c c-:T c:l",
+        "a-:l a:L a-b b-:l b:L",
+        "a-:G a-:L a-b b-:G b-:L",
+        "a:T 4*a-:l a-b b:T 4*b-:l",
+    ],
+)
+def test_small_sectionalised_yards_are_no_bridges(shipped, notation):
+    assert list(named(shipped, [yard(notation)])) == ["single_bus_sect"]
+
+
 def test_fresh_yards(shipped):
     right = [(named(shipped, generate_yards(s, 200, seed=11)) == s).mean() for s in SCHEMES]
     assert np.mean(right) >= 0.995
@@ -91,6 +105,7 @@ def test_agreement_with_real_models(shipped, file):
     [
         ("", "no busbar or feeder"),
         ("3*.-.", "no busbar or feeder"),
+        ("6*. 2*:T", "connected to nothing"),
         ("3*ab:L", "no breaker"),
         ("a-:L a-:T ab-:l 2*b:L b:l", "no such yard had"),
         *((notation.format(n=3), "no such yard had") for notation in NOT_BUILT_IN.values()),

@@ -29,7 +29,9 @@ def test_a_diagram_shows_every_wired_breaker_and_feeder_once(scheme):
         diagram = single_line_diagram(level)
         symbols = [word for word in diagram["symbols"].split() if word[0] != "o"]
         drawn = Counter(word[0] for word in symbols)
-        assert drawn["B"] == sum(kind == "breaker" and len(ends) == 2 for kind, ends in devices)
+        assert drawn["B"] == sum(
+            kind == "breaker" and len(set(ends)) == 2 for kind, ends in devices
+        )
         assert sorted(diagram["names"]) == sorted(
             d.name for d in level.devices if d.kind in FEEDERS
         )

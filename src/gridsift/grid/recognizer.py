@@ -41,6 +41,10 @@ _EMPTY = Text(
     "Too incomplete to tell: no busbar or feeder is connected",
     "模型不完整，无法判断：没有接入任何母线或进出线",
 )
+_UNCONNECTED = Text(
+    "Too incomplete to tell: most switches or feeders are connected to nothing",
+    "模型不完整，无法判断：多数开关或进出线没有接入",
+)
 _NO_BREAKER = Text(
     "Too incomplete to tell: the busbars have no breaker", "模型不完整，无法判断：母线上没有断路器"
 )
@@ -243,4 +247,6 @@ def _incomplete(features: Floats) -> Text | None:
     value = dict(zip(KEYS, features, strict=True))
     if not value["busbars"] and not value["feeders"]:
         return _EMPTY
+    if max(value["share_idle"], value["share_loose"]) > 0.5:
+        return _UNCONNECTED
     return _NO_BREAKER if value["busbars"] and not value["breakers"] else None

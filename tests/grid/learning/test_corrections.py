@@ -19,7 +19,7 @@ def read(*rows, columns=("level_id", "scheme")):
 
 
 @pytest.mark.parametrize(
-    "typed", ["double_bus", " Double Bus ", "双母线", "双母线接线", "ｄｏｕｂｌｅ_bus"]
+    "typed", ["double_bus", " Double Bus. ", "双母线", "双母线接线", "ｄｏｕｂｌｅ_bus"]
 )
 def test_a_built_in_scheme_may_be_typed_in_any_way(typed):
     assert read(("x", typed)) == ({"x": ("double_bus", False)}, [])
@@ -39,7 +39,7 @@ def test_a_new_name_is_pointed_out_and_a_near_miss_more_so():
     ("mark", "confirmed"), [("是", True), (1.0, True), ("x", True), ("FALSE", False), (0, False)]
 )
 def test_confirmed(mark, confirmed):
-    labels, _ = read(("x", "ring", mark), columns=["Level_ID", "Scheme", "Confirmed"])
+    labels, _ = read(("x", "ring", mark), columns=["Level Id", "Scheme", "Confirmed"])
     assert labels["x"].confirmed is confirmed
 
 

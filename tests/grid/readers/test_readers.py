@@ -91,7 +91,7 @@ def test_an_export_may_be_spread_over_overlapping_files(tmp_path):
     assert count_kinds(grid.levels[0].devices) == {"breaker": 2, "transformer": 1}
 
 
-@pytest.mark.parametrize("write", [dump, xiidm])
+@pytest.mark.parametrize("write", [dump, cgmes, xiidm])
 def test_two_versions_of_a_model_are_refused(write, tmp_path):
     write(tmp_path / "a", DOUBLE_BUS)
     write(tmp_path / "b", DOUBLE_BUS)

@@ -85,6 +85,8 @@ def _sectioned(rng: Random, breakers: bool) -> Plan:
     rng.shuffle(pairs)
     plan = [_tie(rng, *pairs[0], 1 - breakers), *(_tie(rng, *pair, mixed) for pair in pairs[1:])]
 
+    if not closed and rng.random() < 0.08:  # a low-voltage board, its feeders lumped into loads
+        return plan + [bay for b in busbars for bay in (f"{b}-:T", f"{b}:{rng.choice('lllG')}")]
     if not closed and len(busbars) < 4 and rng.random() < 0.65:
         return plan + _nearly_a_bridge(rng, busbars)
     empty = rng.sample(busbars, rng.choice([0, 0, rng.randrange(len(busbars))]))
@@ -119,6 +121,13 @@ def _selecting(rng: Random, groups: Sequence[str]) -> Plan:
         if len(ties) > 1 and rng.random() < 0.1:
             ties.pop()
         plan += [_tie(rng, *tie, by_disconnector) for tie in ties]
+    return plan
+
+
+def _single_sectioned(rng: Random) -> Plan:
+    plan = _selecting(rng, ["ab", "ac"])
+    if len(plan) > 6 and rng.random() < 0.1:  # a bay that selects between the two sections
+        plan.append(f"bc-:{any_feeder(rng)}")
     return plan
 
 
@@ -262,13 +271,11 @@ PLANS: dict[str, Callable[[Random], Plan]] = {
     "single_bus_bypass": partial(_bypassed, base=lambda rng: _bays(rng, "a", 2)),
     "single_bus_sect_bypass": partial(_bypassed, base=_sections_with_breakers),
     "double_bus": partial(_selecting, groups=["ab"]),
-    "double_bus_single_sect": partial(_selecting, groups=["ab", "ac"]),
+    "double_bus_single_sect": _single_sectioned,
     "double_bus_double_sect": _double_sectioned,
     "double_bus_multi_sect": _multi_sectioned,
     "double_bus_bypass": partial(_bypassed, base=partial(_selecting, groups=["ab"])),
-    "double_bus_single_sect_bypass": partial(
-        _bypassed, base=partial(_selecting, groups=["ab", "ac"])
-    ),
+    "double_bus_single_sect_bypass": partial(_bypassed, base=_single_sectioned),
     "triple_bus_or_more": _triple,
     "breaker_and_half": partial(_strings, length=3),
     "four_thirds": partial(_strings, length=4),

@@ -15,7 +15,7 @@ from gridsift.study.scores import recalls, score, threshold_table
 from gridsift.study.settings import TREES
 from gridsift.study.trial import CONFIDENCES
 
-_TIE = 0.005
+_TIE = 0.001
 
 
 @dataclass(frozen=True)
@@ -31,7 +31,7 @@ class Comparison:
 def compare_trees(sample: Sample, recipe: Recipe, n_folds: int = 5) -> Comparison:
     """Validate the three trees, and C4.5 at each confidence.
 
-    The best has the highest recall on its worst scheme. Within half a point of that, the tree with
+    The best has the highest recall on its worst scheme. Within a tenth of a point of that, the tree with
     the fewest terms wins, since people read it.
     """
     data = sample.dataset()

@@ -11,7 +11,7 @@ import pandas as pd
 
 from gridsift.common.errors import InputError, listing
 from gridsift.common.messages import Finding, Text
-from gridsift.files.names import find_column, folded, matches
+from gridsift.files.names import find_column, folded
 from gridsift.grid.devices import anonymous
 from gridsift.grid.learning.stored import Example
 from gridsift.grid.ledger import Level
@@ -22,6 +22,7 @@ from gridsift.model.columns import as_text
 
 LABEL_COLUMNS = ("level_id", "scheme", "confirmed", "substation", "nominal_kv")
 _NO = {"", "0", "no", "n", "false", "f", "-", "×", "否", "不", "假", "未确认"}
+_NO_SCHEME = {"", "-", "/", "?", "？", "#N/A"}
 _USUAL_NAMES = {
     "3/2": "breaker_and_half",
     "4/3": "four_thirds",
@@ -48,7 +49,8 @@ def read_labels(
     finder, findings = _LevelFinder(levels), []
     labels: dict[Level, Label] = {}
     for place, row in _rows(table, source):
-        if not row["scheme"]:
+        row["scheme"] = " ".join(row["scheme"].split()).rstrip(".,;。，；")
+        if row["scheme"] in _NO_SCHEME:
             continue
         if (spelling := _spelling(row["scheme"])) not in spellings:
             findings.append(_new_scheme(row["scheme"], spellings))
@@ -129,9 +131,14 @@ class _LevelFinder:
 
 
 def _rows(table: pd.DataFrame, source: str) -> Iterator[tuple[object, dict[str, str]]]:
-    names = list(map(str, table.columns))
+    names = [
+        spelling if (spelling := _spelling(str(name))) in LABEL_COLUMNS else str(name)
+        for name in table.columns
+    ]
+    if repeated := [name for name in LABEL_COLUMNS if names.count(name) > 1]:
+        raise InputError(f"{source} has several columns named {listing(repeated)}. Keep one.")
     found = {name: find_column(names, name, source) for name in LABEL_COLUMNS[:2]}
-    found |= {name: match[0] for name in LABEL_COLUMNS[2:] if (match := matches(names, name))}
+    found |= {name: name for name in LABEL_COLUMNS[2:] if name in names}
     cells = table.set_axis(names, axis=1)[list(found.values())]
     for place, *values in cells.itertuples(name=None):
         texts = ("" if pd.isna(value) else as_text(value).strip() for value in values)

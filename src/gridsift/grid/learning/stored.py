@@ -40,7 +40,7 @@ class Recipe(Struct, frozen=True, forbid_unknown_fields=True):
     per_scheme: Annotated[int, Meta(ge=1, le=100_000)] = 2000
     seed: Annotated[int, Meta(ge=0)] = 0
     method: Method = "c45"
-    confidence: Annotated[float, Meta(gt=0, le=0.5)] = 0.3
+    confidence: Annotated[float, Meta(gt=0, le=0.5)] = 0.05
 
     def __post_init__(self) -> None:
         if not self.schemes or len(SCHEMES.keys() & self.schemes) < len(self.schemes):

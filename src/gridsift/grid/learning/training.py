@@ -19,9 +19,9 @@ from gridsift.learners.c45.algorithm import grow_c45
 from gridsift.learners.discretized import fit_discretized
 from gridsift.learners.multivariate.algorithm import fit_multivariate
 from gridsift.learners.tree_size import merge_leaves
-from gridsift.model.columns import Floats
+from gridsift.model.columns import Floats, Ints
 from gridsift.model.model import Model
-from gridsift.model.tree import Node, Tree
+from gridsift.model.tree import Node, Split, Tree
 from gridsift.prepare.dataset import Dataset
 
 _Place = tuple[Sequence[Node], int]
@@ -61,11 +61,10 @@ def _grafted(tree: Tree, data: Dataset, n_known: int, recipe: Recipe) -> Tree:
     """Grow on only the leaves that the rows after ``n_known`` reach: other rules stay the same."""
     nodes, grafts = list(tree.nodes), {}
     for index, rows, _ in tree.walk(data.X):
-        counts = np.bincount(data.y[rows], minlength=data.n_classes).astype(float)
-        nodes[index] = replace(nodes[index], counts=tuple(counts.tolist()), rows=float(len(rows)))
+        split, children = nodes[index].split, nodes[index].children
+        nodes[index] = replace(_leaf(data.y[rows], data.n_classes), split=split, children=children)
         if not nodes[index].children and rows.max() >= n_known:
-            reached = data.take(rows)
-            grafts[index] = _centered(fit_tree(reached, recipe), reached.X).nodes
+            grafts[index] = _graft(data.take(rows), rows >= n_known, recipe)
 
     def node_at(state: _Place) -> tuple[Node, list[_Place]]:
         own, index = state
@@ -75,6 +74,31 @@ def _grafted(tree: Tree, data: Dataset, n_known: int, recipe: Recipe) -> Tree:
 
     root: _Place = nodes, 0
     return Tree.unfold(root, node_at)
+
+
+def _graft(data: Dataset, is_new: NDArray[np.bool_], recipe: Recipe) -> Sequence[Node]:
+    """A subtree that tells a leaf's new rows from its old ones.
+
+    Many tests do that equally well on the sample. If the new rows all have a share that most old
+    ones lack, it is tested first: a yard that lacks it could only lose its answer.
+    """
+    half = data.X[is_new].min(axis=0) / 2
+    lacking = (half >= data.X) & (half > 0) & np.array([f.is_share for f in DECIDING])
+    j = int(lacking.sum(axis=0).argmax())
+    if 2 * lacking[:, j].sum() <= (~is_new).sum():
+        return _centered(fit_tree(data, recipe), data.X).nodes
+    rest = data.take(np.flatnonzero(~lacking[:, j]))
+    below = _centered(fit_tree(rest, recipe), rest.X).nodes
+    split = Split((j,), (1.0,), (float(half[j]),), (0, 1))
+    return [
+        replace(_leaf(data.y, data.n_classes), split=split, children=(1, 2)),
+        _leaf(data.y[lacking[:, j]], data.n_classes),
+        *(replace(node, children=tuple(child + 2 for child in node.children)) for node in below),
+    ]
+
+
+def _leaf(y: Ints, n_classes: int) -> Node:
+    return Node(tuple(map(float, np.bincount(y, minlength=n_classes))), float(len(y)))
 
 
 def _centered(tree: Tree, X: Floats) -> Tree:

@@ -28,10 +28,7 @@ class GridBuilder:
             self._levels[key] = Level(key, substation, kv), source
         level, first_source = self._levels[key]
         if source != first_source:
-            raise InputError(
-                f"The voltage level '{key}' is in both {first_source} and {source}. "
-                "Give one version of the model at a time."
-            )
+            raise two_versions(f"The voltage level '{key}'", first_source, source)
         return level
 
     def node(self, key: Hashable) -> int:
@@ -66,6 +63,12 @@ class GridBuilder:
         levels = [level for level, _ in self._levels.values()]
         levels.sort(key=lambda level: (level.substation, -(level.nominal_kv or 0), level.id))
         return Grid(levels, self.devices, self.findings)
+
+
+def two_versions(what: str, first: str, second: str) -> InputError:
+    return InputError(
+        f"{what} is in both {first} and {second}. Give one version of the model at a time."
+    )
 
 
 def plain_id(text: str) -> str:

@@ -7,7 +7,7 @@ from functools import cache
 from gridsift.common.messages import Finding, Text
 from gridsift.grid.devices import SWITCHES, Kind
 from gridsift.grid.ledger import Level
-from gridsift.grid.readers.builder import GridBuilder, plain_id, voltage
+from gridsift.grid.readers.builder import GridBuilder, plain_id, two_versions, voltage
 from gridsift.grid.readers.sources import Source
 from gridsift.grid.yard.groups import Groups
 
@@ -69,6 +69,8 @@ class CgmesModel:
                     if (name := _local_name(child.tag)) in _PROPERTIES:
                         target = child.get(f"{_RDF}resource")
                         fields[name] = _reference(target) if target else (child.text or "").strip()
+                        if name == "EquipmentContainer" and _KINDS.get(fields["class"]) in SWITCHES:
+                            self._check_one_version(fields, source.name)
 
     def finish(self) -> None:
         """Add what was read to the builder."""
@@ -104,6 +106,10 @@ class CgmesModel:
                 f"{lacking} 个电压等级没有基准电压。请一并给出边界或公共数据文件。",
             )
             self.builder.findings.append(Finding("no_base_voltage", message))
+
+    def _check_one_version(self, switch: dict[str, str], source: str) -> None:
+        if (first := switch.setdefault("source", source)) != source:
+            raise two_versions("A switch", first, source)
 
     def _place_nodes(
         self, devices: dict[str, Kind], nodes_of: dict[str, list[str]]
