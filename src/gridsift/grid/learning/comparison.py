@@ -31,8 +31,8 @@ class Comparison:
 def compare_trees(sample: Sample, recipe: Recipe, n_folds: int = 5) -> Comparison:
     """Validate the three trees, and C4.5 at each confidence.
 
-    The best has the highest recall on its worst scheme. Within a tenth of a point of that, the tree with
-    the fewest terms wins, since people read it.
+    The best has the highest recall on its worst scheme. Within a tenth of a point of that,
+    the tree with the fewest terms wins, since people read it.
     """
     data = sample.dataset()
     folds = make_folds(data.y, None, n_folds, recipe.seed)

@@ -1,7 +1,9 @@
 """What every reader fills in, and the checks that hold for every format."""
 
 import math
+from collections import defaultdict
 from collections.abc import Hashable, Iterable
+from itertools import count
 
 from gridsift.common.errors import InputError
 from gridsift.common.messages import Finding, Text
@@ -19,7 +21,8 @@ class GridBuilder:
         self.findings: list[Finding] = []
         self.devices: list[Device] = []
         self._levels: dict[str, tuple[Level, str]] = {}
-        self._nodes: dict[Hashable, int] = {}
+        self.new_node = count().__next__
+        self._nodes: dict[Hashable, int] = defaultdict(self.new_node)
 
     def level(self, own_id: str | None, substation: str, kv: float | None, source: str) -> Level:
         """The level with this id, made if it is new. It must stand in one ``source`` only."""
@@ -32,7 +35,7 @@ class GridBuilder:
         return level
 
     def node(self, key: Hashable) -> int:
-        return self._nodes.setdefault(key, len(self._nodes))
+        return self._nodes[key]
 
     def add(self, id: str, name: str, kind: Kind, ends: Iterable[End], bay: str = "") -> None:
         """Add a device to each level that it has an end in."""
@@ -45,6 +48,12 @@ class GridBuilder:
             if level:
                 level.devices.append(device)
                 level.yard.append((kind, nodes))
+
+    def add_within(self, level: Level, device: Device) -> None:
+        """A quicker `add`, for a device that lies wholly in one level."""
+        self.devices.append(device)
+        level.devices.append(device)
+        level.yard.append((device.kind, device.nodes))
 
     def grid(self, name: str) -> Grid:
         if not any(d.kind in SWITCHES and len(d.nodes) == 2 for d in self.devices):

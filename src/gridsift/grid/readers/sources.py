@@ -26,7 +26,7 @@ MOST_NESTING = 4
 Format = Literal["cime", "cgmes", "xiidm"]
 
 _HEAD_BYTES = 2**16
-_CHUNK_BYTES = 2**20
+_CHUNK_BYTES = 2**17  # its elements stay in the processor's cache
 _SIGNS: dict[Format, re.Pattern[bytes]] = {
     "xiidm": re.compile(rb"<(\w+:)?network\s[^>]*/schema/iidm/"),
     "cgmes": re.compile(rb"<(\w+:)?RDF\s"),

@@ -1,5 +1,7 @@
 """XIIDM, the XML format of PowSyBl."""
 
+from collections import defaultdict
+from itertools import chain
 from typing import Any
 
 from gridsift.common.errors import InputError
@@ -35,22 +37,13 @@ _BRANCHES: dict[str, Kind] = {
 }
 _SIDES = [(f"voltageLevelId{side}", f"node{side}") for side in "123"]
 
-
-class _Nodes(dict[str | None, int | None]):
-    """One level's node numbers, as numbers of the whole grid."""
-
-    def __init__(self, level: Level, builder: GridBuilder) -> None:
-        super().__init__({None: None})
-        self.level, self.builder = level, builder
-
-    def __missing__(self, key: str) -> int:
-        node = self[key] = self.builder.node((self.level, key))
-        return node
+_Nodes = dict[str | None, int | None]
+"""One level's node numbers, as numbers of the whole grid."""
 
 
 def read_xiidm(source: Source, builder: GridBuilder) -> None:
     """Add a file's levels and devices. Those of a bus-breaker level get no nodes."""
-    levels: dict[str, _Nodes] = {}
+    levels: dict[str, tuple[Level, _Nodes]] = {}
     branches = []
     for element in source.elements(["voltageLevel", *_BRANCHES]):
         get, tag = element.get, element.tag.rpartition("}")[2]
@@ -61,16 +54,16 @@ def read_xiidm(source: Source, builder: GridBuilder) -> None:
         elif sides := [(get(level), get(node)) for level, node in _SIDES if get(level)]:
             branches.append((get("id"), get("name") or get("id"), _BRANCHES[tag], sides))
     for id, name, kind, sides in branches:
-        ends: list[End] = [(levels[at].level, levels[at][n]) for at, n in sides if at in levels]
+        ends: list[End] = [(levels[at][0], levels[at][1][n]) for at, n in sides if at in levels]
         builder.add(id, name, kind, ends)
 
 
-def _read_level(element: Any, builder: GridBuilder, source: str) -> _Nodes:
+def _read_level(element: Any, builder: GridBuilder, source: str) -> tuple[Level, _Nodes]:
     parent = element.getparent()
     station = parent if parent is not None and parent.tag.endswith("}substation") else element
     substation = station.get("name") or station.get("id", "")
     level = builder.level(element.get("id"), substation, voltage(element.get("nominalV")), source)
-    nodes = _Nodes(level, builder)
+    nodes: _Nodes = defaultdict(builder.new_node, {None: None})
     space = element.tag.removesuffix("voltageLevel")
 
     wired: Groups[str] = Groups()
@@ -79,7 +72,6 @@ def _read_level(element: Any, builder: GridBuilder, source: str) -> _Nodes:
     for key in list(wired):
         nodes[key] = nodes[wired.find(key)]
 
-    # Switches are most of a model, so they skip the builder's general route.
     for switch in element.iter(f"{space}switch"):
         get = switch.get
         kind, id = _SWITCHES.get(get("kind")), get("id")
@@ -90,11 +82,11 @@ def _read_level(element: Any, builder: GridBuilder, source: str) -> _Nodes:
             )
         first, second = nodes[get("node1")], nodes[get("node2")]
         ends = () if first is None or second is None else (first, second)
-        device = Device(id, get("name") or id, kind, ends)
-        builder.devices.append(device)
-        level.devices.append(device)
-        level.yard.append((kind, ends))
-    for child in element.iter(*(space + tag for tag in _INJECTIONS)):
-        id, kind = child.get("id"), _INJECTIONS[child.tag[len(space) :]]
-        builder.add(id, child.get("name") or id, kind, [(level, nodes[child.get("node")])])
-    return nodes
+        builder.add_within(level, Device(id, get("name") or id, kind, ends))
+    for child in chain(element.iter(f"{space}busbarSection"), element):
+        if kind := _INJECTIONS.get(str(child.tag)[len(space) :]):
+            id, node = child.get("id"), nodes[child.get("node")]
+            builder.add_within(
+                level, Device(id, child.get("name") or id, kind, () if node is None else (node,))
+            )
+    return level, nodes
