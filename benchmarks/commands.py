@@ -3,7 +3,6 @@
 import os
 import subprocess
 import sys
-import time
 from dataclasses import dataclass
 
 
@@ -17,21 +16,21 @@ class Cost:
         return f"{self.cpu:.3g} s of CPU, {self.megabytes:.0f} MB"
 
 
+# A process inherits its parent's peak memory, so a small one stands between.
+_LAUNCHER = """
+import resource, subprocess, sys, time
+start = time.perf_counter()
+subprocess.run([sys.executable, *sys.argv[1:]], stdout=subprocess.DEVNULL, check=True)
+used = resource.getrusage(resource.RUSAGE_CHILDREN)
+print(used.ru_utime + used.ru_stime, time.perf_counter() - start, used.ru_maxrss / 1024)
+"""
+
+
 def python(*words, repeats=1, **environment):
     """The least cost of running Python with these arguments."""
-    costs = []
-    for _ in range(repeats):
-        start = time.perf_counter()
-        command = [sys.executable, *map(str, words)]
-        with subprocess.Popen(
-            command, stdout=subprocess.DEVNULL, env=os.environ | environment
-        ) as process:
-            _, status, usage = os.wait4(process.pid, 0)
-        if status:
-            raise RuntimeError(f"{command} failed")
-        wall = time.perf_counter() - start
-        costs.append(Cost(usage.ru_utime + usage.ru_stime, wall, usage.ru_maxrss / 1024))
-    return min(costs, key=lambda cost: cost.wall)
+    command = [sys.executable, "-c", _LAUNCHER, *map(str, words)]
+    runs = (subprocess.check_output(command, env=os.environ | environment) for _ in range(repeats))
+    return min((Cost(*map(float, run.split())) for run in runs), key=lambda cost: cost.wall)
 
 
 def gridsift(*words, **options):

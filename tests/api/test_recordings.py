@@ -143,4 +143,4 @@ def test_telling_them_apart_loads_nothing_heavy():
 def test_the_forests_verdicts_on_real_defects():
     study = gs.run_study(REAL / "gis4", recording={"rate": 1e6}, model="forest")
     assert study.scores["verdict_accuracy"]["forest"] >= 0.9
-    assert any(f.message.en.startswith("12 file(s) repeat") for f in study.findings)
+    assert any(f.message.en.startswith("Some files (12) repeat") for f in study.findings)

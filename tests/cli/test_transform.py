@@ -65,7 +65,7 @@ def test_labels_gaps_and_a_table_with_no_target(gridsift):
     Path("t.csv").write_text("id,cooling,x\n007,ON,1\n008,OF,\n009,ON,3\n")
     result = gridsift("transform", "t.csv", "--no-target", "--ignore", "id", "--scale", "minmax")
     assert result.stdout.splitlines()[::2] == ["id,cooling=OF,cooling=ON,x", "008,1.0,0.0,0.5"]
-    assert "1 missing cell(s) in 'x'" in result.stderr
+    assert "Missing cells (1) in 'x'" in result.stderr
 
 
 def test_a_wild_row_is_named_by_its_line_and_both_cures_work(gridsift):

@@ -51,12 +51,14 @@ def test_a_change_of_units_changes_no_tree(factor):
     assert np.array_equal(model.predict_proba(new), other.predict_proba(new_scaled))
 
 
-@pytest.mark.parametrize("values", [[1e-9, 2e-9, 8e-9, 9e-9], [0.001, 0.002, 0.003, 0.004]])
-def test_tiny_values_are_split_and_printed_in_full(values):
+@pytest.mark.parametrize(
+    ("values", "cut"), [([1e-9, 2e-9, 8e-9, 9e-9], "2e-9"), ([0.001, 0.002, 0.003, 0.004], "0.002")]
+)
+def test_tiny_values_are_split_and_printed_in_full(values, cut):
     rules = C45Classifier().fit(column(values), list("aabb")).rules()
     assert [(rule.when, rule.label) for rule in rules] == [
-        (f"x <= {values[1]}", "a"),
-        (f"x > {values[1]}", "b"),
+        (f"x <= {cut}", "a"),
+        (f"x > {cut}", "b"),
     ]
 
 

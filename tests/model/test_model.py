@@ -36,7 +36,7 @@ def test_columns_are_matched_by_name():
     X, y = mixed_table()
     model = fitted_model(X, y)
     assert np.array_equal(model.predict(X.iloc[:, ::-1].assign(note="x")), model.predict(X))
-    with pytest.raises(InputError, match=r"lacks the column.*'CH4'"):
+    with pytest.raises(InputError, match="lacks 'CH4'"):
         model.predict(X.drop(columns="CH4"))
     with pytest.raises(InputError, match="'H2' must hold numbers"):
         model.predict(X.assign(H2="high"))

@@ -3,9 +3,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from rich.cells import cell_len
 
+from gridsift.common.errors import counted
 from gridsift.model.columns import Column
 from gridsift.model.conditions import Condition
-from gridsift.report.words import ReaderWording, abridged, count, number, percent, series
+from gridsift.report.words import ReaderWording, abridged, number, percent, series
 from tests.report.trees import balanced_tree, model_of
 
 
@@ -26,7 +27,7 @@ def test_a_number_keeps_its_digits_in_any_unit(value, text):
 
 
 def test_counts_and_lists_read_as_sentences():
-    assert [count(1, "row"), count(2000, "row")] == ["1 row", "2,000 rows"]
+    assert [counted(1, "row"), counted(2000, "row")] == ["1 row", "2,000 rows"]
     assert [series("abc"[:n]).en for n in range(4)] == ["", "a", "a and b", "a, b and c"]
     assert series("abcde", 2).en == "a, b and 3 more"
 

@@ -32,7 +32,7 @@ def predict_table(
             renamed[name] = f"input_{renamed[name]}"
     if renamed:
         message = Text(
-            f"The answers need the name(s) {listing(renamed)}, so the table's own column(s) are "
+            f"The answers take the place of {listing(renamed)}, so the table's own is "
             f"written as {listing(renamed.values())}.",
             f"结果需要使用列名 {listing(renamed)}，原有的列改名为 {listing(renamed.values())}。",
         )

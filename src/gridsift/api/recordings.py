@@ -147,7 +147,7 @@ def diagnose(
     files = [Path(path) for path in ([paths] if isinstance(paths, str | Path) else paths)]
     if foreign := [name for name in model.column_names if name not in COLUMNS]:
         raise InputError(
-            f"{files[0]} is read as a recording, but the model needs the column(s) "
+            f"{files[0]} is read as a recording, but the model needs "
             f"{listing(foreign)}, which pulses lack. Give it a table."
         )
     trained = None

@@ -169,7 +169,7 @@ def _filled_cells(X: Floats, columns: list[Column], scale: Method) -> list[Findi
     names = tuple(columns[j].name for j in np.flatnonzero(counts))
     usual = Text("mean", "均值") if scale == "standard" else Text("median", "中位数")
     message = Text(
-        f"{counts.sum()} missing cell(s) in {listing(names)} were filled from the fitted table: "
+        f"Missing cells ({counts.sum()}) in {listing(names)} were filled from the fitted table: "
         f"numbers with the {usual.en}, labels with each value's share.",
         f"{listing(names)} 中的 {counts.sum()} 个缺失值已按拟合所用的表填补："
         f"数值用{usual.zh}，类别用各取值的占比。",

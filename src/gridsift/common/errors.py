@@ -1,4 +1,4 @@
-"""The error for a user's mistake."""
+"""The error for a user's mistake, and the words that messages share."""
 
 from collections.abc import Iterable
 
@@ -14,6 +14,6 @@ def listing(items: Iterable[object], most: int = 8) -> str:
     return ", ".join(quoted[:most]) + rest
 
 
-def counted(number: int, noun: str) -> str:
-    """Say ``1 row`` or ``2,000 rows``."""
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+def counted(n: float, noun: str, plural: str = "") -> str:
+    """An English count, such as ``1 row`` or ``2,000 rows``."""
+    return f"{round(n):,} {noun if round(n) == 1 else plural or noun + 's'}"

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from gridsift.common.errors import InputError
+from gridsift.common.errors import InputError, counted
 from gridsift.discharge import scan
 from gridsift.discharge.noise import Noise
 from gridsift.discharge.recording import Floats, Integers
@@ -72,7 +72,7 @@ class _Search:
         source, rate = trace.recording.source, trace.recording.rate
         if trace.length < _SHORTEST_SEGMENT:
             raise InputError(
-                f"{source} has {trace.segments:,} segment(s) of only {trace.length} samples. "
+                f"{source} has {counted(trace.segments, 'segment')} of only {trace.length} samples. "
                 "An array is read as segments x samples: transpose it, or save one channel."
             )
         self.trace, self.settings, self.noise = trace, settings, Noise(trace)

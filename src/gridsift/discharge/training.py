@@ -106,7 +106,7 @@ def mixed_rates(extraction: Extraction) -> list[Finding]:
 
 def _repeated(extra: int, named: str) -> Finding:
     message = Text(
-        f"{extra} file(s) repeat others: {named}. Repeats count as one recording, and "
+        f"Some files ({extra}) repeat others: {named}. Repeats count as one recording, and "
         "share a fold.",
         f"{extra} 个文件与其他文件重复：{named}。重复的文件算作同一录波，分在同一折。",
     )

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from gridsift.common.errors import InputError
+from gridsift.common.errors import InputError, counted
 from gridsift.common.messages import Finding, Text
 from gridsift.files.cells import Kind, clean, kind, spelled
 from gridsift.files.layout import Layout
@@ -104,7 +104,7 @@ def _check_widths(
     if len(wrong):
         others = f" See also line {_some(wrong.index[1:].tolist())}." if len(wrong) > 1 else ""
         raise InputError(
-            f"{origin.at(wrong.index[0])}: the row has {wrong.iloc[0]} cell(s), but "
+            f"{origin.at(wrong.index[0])}: the row has {counted(wrong.iloc[0], 'cell')}, but "
             f"{'the header has' if header else 'most rows have'} {usual}.{others}\n"
             "Give each row a cell for each column, and put quotes around a cell that holds the "
             "separator."

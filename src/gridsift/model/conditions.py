@@ -50,6 +50,7 @@ class Wording:
     """Words conditions for a reader. Each export overrides what its language spells otherwise."""
 
     AND, OR, TRUE, FALSE = "AND", "OR", "TRUE", "FALSE"
+    AT_MOST, TIMES, MINUS = "<=", "*", "-"
 
     def __init__(self, columns: Sequence[Column], built: Sequence[Formula] = ()) -> None:
         self.columns = columns
@@ -74,13 +75,13 @@ class Wording:
 
     def interval(self, subject: str, low: float, high: float) -> str:
         if low == -math.inf:
-            return f"{subject} <= {self.number(high)}"
+            return f"{subject} {self.AT_MOST} {self.number(high)}"
         if high == math.inf:
             return f"{subject} > {self.number(low)}"
         return self.between(subject, self.number(low), self.number(high))
 
     def between(self, subject: str, low: str, high: str) -> str:
-        return f"{low} < {subject} <= {high}"
+        return f"{low} < {subject} {self.AT_MOST} {high}"
 
     def one_of(self, j: int, codes: Sequence[int]) -> str:
         values = self.values(j, codes)
@@ -97,9 +98,9 @@ class Wording:
             term = self.term(j)
             if abs(weight) != 1:
                 operand = term if j < len(self.columns) else f"({term})"
-                term = f"{self.number(abs(weight))}*{operand}"
-            sign = ("-" if weight < 0 else "") if not text else (" - " if weight < 0 else " + ")
-            text += sign + term
+                term = f"{self.number(abs(weight))}{self.TIMES}{operand}"
+            sign = self.MINUS if weight < 0 else "+"
+            text += f" {sign} {term}" if text else sign.strip("+") + term
         return text
 
     def term(self, j: int) -> str:
@@ -123,10 +124,10 @@ class Wording:
         return [(self.columns[j].values or ())[code] for code in codes]
 
     def number(self, number: float) -> str:
-        plain = repr(float(number)).removesuffix(".0")
-        if not plain.endswith("00000"):
-            return plain
-        return np.format_float_scientific(number, trim="-", exp_digits=1).replace("+", "")
+        text = repr(float(number)).removesuffix(".0")
+        if "e" in text or text.endswith("000000"):
+            text = np.format_float_scientific(number, trim="-", exp_digits=1).replace("+", "")
+        return text.replace("-", self.MINUS)
 
 
 def built_columns(columns: Sequence[Column], formulas: Sequence[Formula]) -> list[Column]:

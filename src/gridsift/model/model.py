@@ -141,7 +141,7 @@ class Model(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tru
         frame = as_frame(table).rename(columns=str)
         if lacking := [name for name in self.column_names if name not in frame.columns]:
             raise InputError(
-                f"The table lacks the column(s) {listing(lacking)}, which the model needs. "
+                f"The table lacks {listing(lacking)}, which the model needs. "
                 f"It has {listing(frame.columns)}."
             )
         cells = frame[self.column_names]

@@ -109,17 +109,23 @@ def steering_findings(
     if len(components.left_out):
         rows = _rows(lines[components.left_out])
         message = Text(
-            f"The components were fitted without {rows.en}, too extreme to be let steer them.",
+            f"The components were fitted without {rows.en}, which would steer them.",
             f"{rows.zh}过于极端，会左右主成分的方向，拟合时未使用。",
         )
         findings.append(Finding("pca_left_out", message))
-    for k, extreme, share in steering_rows(components, Z)[:_MOST_NAMED]:
+    if steered := steering_rows(components, Z):
+        k, extreme, share = steered[0]
         rows = _rows(lines[extreme])
+        en = f"PC{k + 1} owes {share:.0%} of its variance to {rows.en}."
+        zh = f"PC{k + 1} 的方差有 {share:.0%} 来自{rows.zh}。"
+        if later := steered[1:]:
+            names = ", ".join(f"PC{k + 1}" for k, _, _ in later[:_MOST_NAMED])
+            rows = _rows(lines[list(dict.fromkeys(row for _, far, _ in later for row in far))])
+            en += f" {names} {'are' if len(later) > 1 else 'is'} steered too, by {rows.en}."
+            zh += f"{names} 也受{rows.zh}左右。"
         message = Text(
-            f"PC{k + 1} owes {share:.0%} of its variance to {rows.en}. Check the values there, or "
-            "use --scale normal or robust.",
-            f"PC{k + 1} 的方差有 {share:.0%} 来自{rows.zh}。请核对这些数值，"
-            "或改用 --scale normal 或 robust。",
+            f"{en} Check the values there, or use --scale normal or robust.",
+            f"{zh}请核对这些数值，或改用 --scale normal 或 robust。",
         )
         findings.append(Finding("pca_steered", message))
     return findings

@@ -10,6 +10,7 @@ from markupsafe import Markup, escape
 from msgspec.structs import asdict
 
 import gridsift
+from gridsift.common.errors import counted
 from gridsift.common.messages import Language, Text
 from gridsift.report import words
 from gridsift.report.colors import class_color, shade
@@ -64,7 +65,7 @@ def _environment(lang: Language) -> jinja2.Environment:
         shade=shade,
         percent=words.percent,
         number=words.number,
-        count=words.count,
+        count=counted,
         series=words.series,
         whole=lambda n: f"{round(n):,}",
     )

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Sequence
 
-import numpy as np
 from rich.cells import cell_len
 
 from gridsift.common.messages import Language, Text
@@ -34,11 +33,6 @@ def number(value: float | str | None, digits: int = 4) -> str:
     if 10 ** (digits - 1) <= abs(value) < 1e12:
         return f"{value:,.0f}"
     return f"{value + 0:.{digits}g}"
-
-
-def count(n: float, noun: str, plural: str = "") -> str:
-    """An English count, such as ``1 row`` or ``2,000 rows``."""
-    return f"{round(n):,} {noun if round(n) == 1 else plural or noun + 's'}"
 
 
 def series(names: Sequence[str], most: int = 8) -> Text:
@@ -92,37 +86,14 @@ def _middle_out(name: str, cells: int) -> str:
 class ReaderWording(Wording):
     """A model's conditions with the signs of print, in the reader's language."""
 
+    AT_MOST, TIMES, MINUS = "≤", "×", "−"
+
     def __init__(self, model: Model, lang: Language) -> None:
         super().__init__(model.columns, model.built)
         self.lang = lang
         self.AND = Text("and", "且").say(lang)
         self.OR = Text("or", "或").say(lang)
         self.TRUE = Text("any row", "任意一行").say(lang)
-
-    def interval(self, subject: str, low: float, high: float) -> str:
-        if low == float("-inf"):
-            return f"{subject} ≤ {self.number(high)}"
-        return super().interval(subject, low, high)
-
-    def between(self, subject: str, low: str, high: str) -> str:
-        return f"{low} < {subject} ≤ {high}"
-
-    def weighted_sum(self, columns: Sequence[int], weights: Sequence[float]) -> str:
-        text = ""
-        for j, weight in zip(columns, weights, strict=True):
-            term = self.term(j)
-            if abs(weight) != 1:
-                operand = term if j < len(self.columns) else f"({term})"
-                term = f"{self.number(abs(weight))}×{operand}"
-            text += f" {'−' if weight < 0 else '+'} {term}" if text else "−" * (weight < 0) + term
-        return text
-
-    def number(self, number: float) -> str:
-        """Every digit, with a minus sign at which no line breaks."""
-        text = super().number(number)
-        if "e" in text or text.endswith("000000"):
-            text = np.format_float_scientific(number, trim="-", exp_digits=1).replace("+", "")
-        return text.replace("-", "−")
 
     def one_of(self, j: int, codes: Sequence[int]) -> str:
         return f"{self.column(j)} = {self.any_of(self.values(j, codes))}"

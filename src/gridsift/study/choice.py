@@ -80,8 +80,9 @@ class Choice:
         best = merit(self._best(self._by_size.values()))
         importance = self._judge.grow(subset, importance=True).importance
         assert importance
-        useless = (importance.low <= 0) & (importance.mean < best.tolerances[0])
-        useless &= importance.mean < importance.mean.max() / 10
+        # These were picked from many, so luck goes further than for one column named beforehand.
+        doubtful = importance.mean <= importance.margin(0.025 / len(self._all))
+        useless = doubtful & (importance.mean < importance.mean.max() / 7)
         kept = subset
         for place in np.argsort(importance.mean, kind="stable")[:16]:
             rest = tuple(j for j in kept if j != subset[place])

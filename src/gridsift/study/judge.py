@@ -16,6 +16,7 @@ Subset = tuple[int, ...]
 
 _MOST_ROWS = 12_000
 _ROWS_TIMES_TREES = 200_000
+_MOST_IN_LEAF = 40
 _FEWEST_IN_CLASS = 5  # a smaller class's recall is too much a matter of luck
 
 
@@ -44,8 +45,9 @@ class Judge:
 
     def grow(self, subset: Subset, *, importance: bool = False, keep_trees: bool = False) -> Grown:
         # Full-grown trees on a column or two only echo the nearest row, and any noise helps them.
-        rarest = self._counts[self._counts >= _FEWEST_IN_CLASS].min(initial=len(self.data.y))
-        min_rows = max(2, round(min(math.sqrt(rarest), 40) / math.sqrt(len(subset))))
+        in_class = len(self.data.y) / np.count_nonzero(self._counts)
+        rarest = self._counts[self._counts >= _FEWEST_IN_CLASS].min(initial=_MOST_IN_LEAF)
+        min_rows = max(2, round(min(math.sqrt(in_class), rarest) / math.sqrt(len(subset))))
         return grow_forest(
             self._binned.select(subset),
             min(max(_ROWS_TIMES_TREES // len(self.data.y), 40), 200),
@@ -54,6 +56,7 @@ class Judge:
             importance=importance,
             keep_trees=keep_trees,
             min_rows=min_rows,
+            n_tried=math.ceil(math.sqrt(len(subset))),
         )
 
     def merit(self, subset: Subset) -> Merit:
@@ -76,14 +79,15 @@ class Judge:
         right = self._even_answers(grown) == self.data.y
         counts = self._counts[judged]
         recalls = np.bincount(self.data.y, right, self.data.n_classes)[judged] / counts
+        likely = (recalls * counts + 1) / (counts + 2)  # ten of ten is not certainty
         errors = np.sqrt(
             [
                 grown.accuracy * (1 - grown.accuracy) / len(right),
-                (recalls * (1 - recalls) / counts).sum() / len(counts) ** 2,
+                (likely * (1 - likely) / counts).sum() / len(counts) ** 2,
             ]
         )
-        # Two standard errors, held between half a point and 1.5 points; but never less than one.
-        tolerances = np.maximum((2 * errors).clip(0.005, 0.015), errors)
+        # Two standard errors, held between half a point and one point; but never less than one.
+        tolerances = np.maximum((2 * errors).clip(0.005, 0.01), errors)
         return Merit(np.array([grown.accuracy, recalls.mean()]), tolerances)
 
     def _even_answers(self, grown: Grown) -> Ints:

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
+from gridsift.common.errors import counted
 from gridsift.common.messages import Language, Text
 from gridsift.discharge.batch import Batch, Outcome
 from gridsift.discharge.columns import FLAGS
@@ -15,7 +16,7 @@ from gridsift.report.charts import to_svg
 from gridsift.report.html import render
 from gridsift.report.pulses import charts
 from gridsift.report.pulses.quantities import quantity
-from gridsift.report.words import count, percent
+from gridsift.report.words import percent
 
 _MOST_TRACES = 6
 _STRICTER = (1, 1.5, 2, 3, 5, 10)
@@ -24,10 +25,10 @@ _STRICTER = (1, 1.5, 2, 3, 5, 10)
 def headline(batch: Batch, sources: Sequence[Source]) -> Text:
     pulses, files = len(batch.table), len(batch.outcomes)
     if not pulses:
-        return Text(f"No pulses in {count(files, 'recording')}", f"{files:,} 个录波中没有脉冲")
+        return Text(f"No pulses in {counted(files, 'recording')}", f"{files:,} 个录波中没有脉冲")
     return Text(
-        f"{count(pulses, 'pulse')} in {count(files, 'recording')}, forming "
-        f"{count(len(sources), 'cluster')}",
+        f"{counted(pulses, 'pulse')} in {counted(files, 'recording')}, forming "
+        f"{counted(len(sources), 'cluster')}",
         f"{files:,} 个录波中共有 {pulses:,} 个脉冲，聚为 {len(sources)} 簇",
     )
 
@@ -42,7 +43,7 @@ def summarize(batch: Batch, sources: Sequence[Source], lang: Language) -> str:
         share = percent(n / len(batch.table), 0)
         lines.append(
             Text(
-                f"  {name.en}: {count(n, 'pulse')} ({share}); typically {peak}, T {t}, W {w}",
+                f"  {name.en}: {counted(n, 'pulse')} ({share}); typically {peak}, T {t}, W {w}",
                 f"  {name.zh}：{n:,} 个脉冲（{share}）；典型峰值 {peak}，T {t}，W {w}",
             )
         )

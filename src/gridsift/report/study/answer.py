@@ -4,11 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from gridsift.common.errors import counted
 from gridsift.common.messages import Finding, Text
 from gridsift.model.columns import as_text
 from gridsift.model.model import Model
 from gridsift.model.tree import Tree
-from gridsift.report.words import count, percent, series
+from gridsift.report.words import percent, series
 from gridsift.study.result import Result
 from gridsift.study.scores import Score
 
@@ -130,7 +131,7 @@ class Answer:
         name = MODEL_NAMES[self.result.method]
         en, zh = f"The model is a {_in_sentence(name.en)}", f"模型为{_spaced(name.zh)}"
         if self.n_rules:
-            en, zh = f"{en} of {count(self.n_rules, 'rule')}", f"{zh}，共 {self.n_rules:,} 条规则"
+            en, zh = f"{en} of {counted(self.n_rules, 'rule')}", f"{zh}，共 {self.n_rules:,} 条规则"
         return Text(f"{en}.", f"{zh}。")
 
     @property
@@ -224,7 +225,7 @@ class Answer:
         right = round(found * weakest.rows)
         return Text(
             f"It does worst on class “{weakest.name}”, where it finds {right:,} of "
-            f"{count(weakest.rows, 'row')} ({percent(found)}).",
+            f"{counted(weakest.rows, 'row')} ({percent(found)}).",
             f"最难判别的类别是“{weakest.name}”：{weakest.rows:,} 行中判对 {right:,} 行"
             f"（{percent(found)}）。",
         )

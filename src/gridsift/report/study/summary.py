@@ -4,13 +4,14 @@ from collections.abc import Iterator, Sequence
 
 from rich.cells import cell_len
 
+from gridsift.common.errors import counted
 from gridsift.common.messages import Language, Text
 from gridsift.model.columns import as_text
 from gridsift.model.conditions import Wording
 from gridsift.model.model import Model
 from gridsift.model.rules import Rule
 from gridsift.report.study.answer import MODEL_NAMES, Answer
-from gridsift.report.words import count, one_line, percent
+from gridsift.report.words import one_line, percent
 from gridsift.study.result import Result
 
 _MOST_REMARKS = 3
@@ -89,10 +90,10 @@ def _rule(rule: Rule, wording: Wording) -> Text:
     when, label = wording.all_of(rule.conditions[:shown]), as_text(rule.label)
     rest = Text("", "")
     if more := len(rule.conditions) - shown:
-        rest = Text(f" AND ... ({count(more, 'more condition')})", f" 且……（另有 {more} 个条件）")
+        rest = Text(f" AND ... ({counted(more, 'more condition')})", f" 且……（另有 {more} 个条件）")
     return Text(
         f"  {rule.id}. IF {when}{rest.en} THEN {label}  "
-        f"({count(rule.rows, 'row')}, probability {rule.probability:.3f})",
+        f"({counted(rule.rows, 'row')}, probability {rule.probability:.3f})",
         f"  {rule.id}. 若 {when}{rest.zh}，则为 {label}"
         f"（{rule.rows:,.0f} 行，概率 {rule.probability:.3f}）",
     )
