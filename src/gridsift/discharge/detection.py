@@ -72,7 +72,8 @@ class _Search:
         source, rate = trace.recording.source, trace.recording.rate
         if trace.length < _SHORTEST_SEGMENT:
             raise InputError(
-                f"{source} has {counted(trace.segments, 'segment')} of only {trace.length} samples. "
+                f"{source} has {counted(trace.segments, 'segment')} of only "
+                f"{trace.length} samples. "
                 "An array is read as segments x samples: transpose it, or save one channel."
             )
         self.trace, self.settings, self.noise = trace, settings, Noise(trace)
