@@ -12,7 +12,7 @@ from gridsift.model.columns import Column, Floats, Ints
 from gridsift.model.scaling import Method
 from gridsift.model.tree import Split, Tree
 from gridsift.prepare.dataset import Dataset
-from gridsift.prepare.discretizer import fit_intervals
+from gridsift.prepare.intervals import fit_intervals
 from gridsift.prepare.pca import fit_pca
 from gridsift.prepare.scaling import fit_scaler
 

@@ -1,6 +1,5 @@
 """Choosing columns by a forest's out-of-bag permutation importance."""
 
-from collections.abc import Sequence
 from numbers import Real
 from typing import Any, ClassVar, Self
 
@@ -10,13 +9,11 @@ import pandas as pd
 from gridsift.learners.forest.binning import bin_columns
 from gridsift.learners.forest.estimator import FOREST_CONSTRAINTS, rows_and_units
 from gridsift.learners.forest.forest import grow_forest
-from gridsift.learners.forest.importance import Importance
+from gridsift.learners.forest.importance import Importance, beyond_chance
 from gridsift.learners.randomized import seed_of
 from gridsift.prepare.estimator import ColumnKeys
 from gridsift.selection.base import COUNT, TableSelector
 from gridsift.selection.correlated import correlated_groups
-
-_FALSE_ALARMS = 0.01  # the share of tables of pure noise from which a column may be selected
 
 
 class ForestSelector(TableSelector):
@@ -98,18 +95,6 @@ class ForestSelector(TableSelector):
         else:
             self._keep(ranked[:size] if size else beyond_chance(alone, together, correlated))
         return self
-
-
-def beyond_chance(
-    alone: Importance, together: Importance, groups: Sequence[Sequence[int]]
-) -> list[int]:
-    """The columns whose importance is beyond chance, and the best of each group whose is."""
-    tail = _FALSE_ALARMS / (len(alone.mean) + len(groups))
-    chosen = set(np.flatnonzero(alone.mean > alone.margin(tail)).tolist())
-    for group, sure in zip(groups, together.mean > together.margin(tail), strict=True):
-        if sure and chosen.isdisjoint(group):
-            chosen.add(max(group, key=alone.mean.__getitem__))
-    return sorted(chosen)
 
 
 def _table(importance: Importance) -> dict[str, Any]:

@@ -9,7 +9,7 @@ from itertools import chain, islice
 
 import numpy as np
 
-from gridsift.selection.forest import beyond_chance
+from gridsift.learners.forest.importance import beyond_chance
 from gridsift.study.judge import Judge, Subset
 from gridsift.study.rankings import Rankings
 

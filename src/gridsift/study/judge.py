@@ -44,13 +44,15 @@ class Judge:
         self._merits: dict[Subset, Merit] = {}
 
     def grow(self, subset: Subset, *, importance: bool = False, keep_trees: bool = False) -> Grown:
+        """A kept forest needs fewer trees: all answer a new row, but only a third out of bag."""
+        n_trees = min(max(_ROWS_TIMES_TREES // len(self.data.y), 40), 200)
         # Full-grown trees on a column or two only echo the nearest row, and any noise helps them.
         in_class = len(self.data.y) / np.count_nonzero(self._counts)
         rarest = self._counts[self._counts >= _FEWEST_IN_CLASS].min(initial=_MOST_IN_LEAF)
         min_rows = max(2, round(min(math.sqrt(in_class), rarest) / math.sqrt(len(subset))))
         return grow_forest(
             self._binned.select(subset),
-            min(max(_ROWS_TIMES_TREES // len(self.data.y), 40), 200),
+            max(n_trees // 3, 24) if keep_trees else n_trees,
             self.seed,
             units=self.units,
             importance=importance,

@@ -12,6 +12,7 @@ from gridsift.model.forest import Bins, Trees, Words
 from gridsift.model.forest_walk import Flags, Trial, count_losses
 
 _MOST_PARTS = 128
+_FALSE_ALARMS = 0.01  # the share of tables of pure noise from which a column may be selected
 
 
 @dataclass(frozen=True)
@@ -90,6 +91,18 @@ class Losses:
         n_trees, sums, squares = self.moments
         from_trees = (squares - sums**2 / n_trees).clip(0) / (n_trees * (n_trees - 1).clip(1))
         return Importance(mean, np.sqrt(2 * from_rows + from_trees), int(n_parts) - 1)
+
+
+def beyond_chance(
+    alone: Importance, together: Importance, groups: Sequence[Sequence[int]]
+) -> list[int]:
+    """The columns whose importance is beyond chance, and the best of each group whose is."""
+    tail = _FALSE_ALARMS / (len(alone.mean) + len(groups))
+    chosen = set(np.flatnonzero(alone.mean > alone.margin(tail)).tolist())
+    for group, sure in zip(groups, together.mean > together.margin(tail), strict=True):
+        if sure and chosen.isdisjoint(group):
+            chosen.add(max(group, key=alone.mean.__getitem__))
+    return sorted(chosen)
 
 
 def plan_trial(

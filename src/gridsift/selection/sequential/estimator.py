@@ -14,7 +14,8 @@ from gridsift.model.columns import as_frame, as_text
 from gridsift.prepare.dataset import Dataset
 from gridsift.prepare.estimator import ColumnKeys
 from gridsift.selection.base import COUNT, TableSelector
-from gridsift.selection.sequential.accuracy import EstimatorJudge, LogisticJudge
+from gridsift.selection.sequential.accuracy import LogisticJudge
+from gridsift.selection.sequential.any_classifier import EstimatorJudge
 from gridsift.selection.sequential.likelihood import LikelihoodJudge
 from gridsift.selection.sequential.search import Criterion, Direction, History, search
 from gridsift.selection.sequential.trial import Folds, Judge
