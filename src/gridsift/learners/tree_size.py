@@ -11,13 +11,20 @@ def merge_leaves(tree: Tree) -> Tree:
     """Join sibling leaves of one class, so that one rule names several nominal values."""
     answers = tree.class_shares().argmax(axis=1).tolist()
 
+    def keys_below(node: Node) -> list[int]:
+        """Children with the same key can be joined."""
+        return [-child if tree.nodes[child].children else answers[child] for child in node.children]
+
+    if all(len(set(keys_below(node))) == len(node.children) for node in tree.nodes):
+        return tree
+
     def node_at(indices: tuple[int, ...]) -> tuple[Node, list[tuple[int, ...]]]:
         members = [tree.nodes[index] for index in indices]
         node = members[0]
         if node.split is None:
             counts = np.sum([member.counts for member in members], axis=0)
             return Node(tuple(counts.tolist()), sum(member.rows for member in members)), []
-        keys = [-c if tree.nodes[c].children else answers[c] for c in node.children]
+        keys = keys_below(node)
         groups: dict[int, tuple[int, ...]] = {}
         for key, child in zip(keys, node.children, strict=True):
             groups[key] = (*groups.get(key, ()), child)

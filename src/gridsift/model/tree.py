@@ -6,7 +6,6 @@ from typing import Self, TypeVar
 
 import numpy as np
 from msgspec import Struct
-from msgspec.structs import replace
 
 from gridsift.model.columns import Column, Floats, Ints
 
@@ -17,7 +16,7 @@ SMOOTHING_ROWS = 2.0
 """Imagined rows, spread evenly over the classes, that keep a small leaf from being certain."""
 
 
-class Split(Struct, frozen=True, forbid_unknown_fields=True):
+class Split(Struct, frozen=True, gc=False, forbid_unknown_fields=True):
     """A test that sends a row to one of a node's children.
 
     With ``cuts``, the weighted sum of numeric ``columns`` falls into one of the intervals between
@@ -62,7 +61,7 @@ class Split(Struct, frozen=True, forbid_unknown_fields=True):
             raise ValueError("a test's branches do not match its children")
 
 
-class Node(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+class Node(Struct, frozen=True, gc=False, omit_defaults=True, forbid_unknown_fields=True):
     """The training weight of each class here, the rows that it came from, and what follows."""
 
     counts: tuple[float, ...]
@@ -79,18 +78,17 @@ class Tree(Struct, frozen=True, tag="tree", forbid_unknown_fields=True):
     @classmethod
     def unfold(cls, root: State, node_at: Callable[[State], tuple[Node, Sequence[State]]]) -> Self:
         """Number the nodes of any tree. ``node_at`` gives a node, and its children's states."""
-        nodes: list[Node] = []
-        children: list[list[int]] = []
+        found: list[tuple[Node, list[int]]] = []
         pending: list[tuple[State, list[int]]] = [(root, [])]
         while pending:
             state, siblings = pending.pop()
-            siblings.append(len(nodes))
+            siblings.append(len(found))
             node, below = node_at(state)
-            nodes.append(node)
-            children.append([])
+            children: list[int] = []
+            found.append((node, children))
             for child in reversed(below):
-                pending.append((child, children[-1]))
-        return cls([replace(n, children=tuple(c)) for n, c in zip(nodes, children, strict=True)])
+                pending.append((child, children))
+        return cls([Node(n.counts, n.rows, n.split, tuple(children)) for n, children in found])
 
     @property
     def depth(self) -> int:

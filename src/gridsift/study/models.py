@@ -23,6 +23,7 @@ from gridsift.selection.builder.search import build_features, with_features
 from gridsift.study.folds import among, inner_folds, sample
 from gridsift.study.settings import TREES, Settings
 
+_ROWS_TO_COMPARE = 15_000
 _TIE = 0.02  # trees within one standard error tie, but none further apart than this
 
 
@@ -99,7 +100,7 @@ class Workshop:
 
     def best_tree(self) -> str:
         """The tree that does best on rows held out of these, or the shortest that ties with it."""
-        data, units = sample(self.data, self.units, self.settings.seed)
+        data, units = sample(self.data, self.units, self.settings.seed, _ROWS_TO_COMPARE)
         folds = inner_folds(data.y, units, self.settings.seed)
         if not folds or not data.columns:
             return TREES[0]
