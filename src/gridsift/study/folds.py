@@ -9,7 +9,7 @@ Fold = tuple[Ints, Ints]
 """The training rows and the test rows."""
 
 SAMPLE_ROWS = 50_000
-"""Selection and forests work on about this many of a longer table's rows."""
+"""Selection, forests and the discretized tree work on about this many of a longer table's rows."""
 _RARE_ROWS = 500
 
 

@@ -67,7 +67,7 @@ class Workshop:
                 return Fitted(tree, self._built)
             case "discretized":
                 tree = fit_discretized(
-                    data,
+                    sample(data, None, settings.seed)[0],  # it takes classes x the memory
                     scale=settings.scale,
                     pca=settings.pca,
                     confidence=settings.confidence,

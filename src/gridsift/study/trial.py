@@ -100,8 +100,9 @@ def try_fold(job: Job, fold: Fold, with_components: bool) -> Tested:
         if with_components:
             tested.by_components = _try_components(data, units, X, job.settings)
 
-    workshop = Workshop(data.select(tested.columns), units, job.settings, job.n_jobs)
-    X, best_tree = X[:, tested.columns], workshop.best_tree()
+    data, X = data.select(tested.columns), X[:, tested.columns]
+    workshop = Workshop(data, units, job.settings, job.n_jobs)
+    best_tree = workshop.best_tree()
     for method in METHODS:
         fitted = workshop.fit(method)
         probabilities = fitted.predict_proba(X)
