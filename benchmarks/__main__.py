@@ -7,6 +7,7 @@ figures.
 import argparse
 import os
 import platform
+import sys
 from importlib import import_module
 from pathlib import Path
 
@@ -31,6 +32,7 @@ def main():
             if isinstance(row, Comparison):
                 times = f"{row.ours:.3g} | {row.theirs:.3g} | {row.theirs / row.ours:.1f}x"
                 print(f"| {row.work} | {row.data} | {row.peer} | {times} | {row.agreement} |")
+                sys.stdout.flush()
             else:
                 figures.append(row)
     print("\n| Measurement | Result |\n|---|---|")

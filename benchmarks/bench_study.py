@@ -20,10 +20,12 @@ def run(shapes):
             command = "study", table, "--out", out, "--overwrite", "--quiet", *options
             return gridsift(*command, **environment)
 
-        for shape in shapes:
+        X, y = SHAPES["hypothyroid"]()
+        X.assign(label=y).to_csv(table, index=False)
+        study()  # compiles whatever is not cached yet
+        for shape in (shape for shape in shapes if shape != "tall"):  # see bench_commands
             X, y = SHAPES[shape]()
             X.assign(label=y).to_csv(table, index=False)
-            study("--holdout", 0.5, "--trees", 5)  # compiles whatever is not cached yet
             one = study("--jobs", 1)
             accuracy = json.loads((out / "study.json").read_bytes())["scores"]["forest"]["accuracy"]
             two = study("--jobs", 2)

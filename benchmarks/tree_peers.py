@@ -41,7 +41,7 @@ def c50(X, y):
     found = shutil.which(C50_RSCRIPT)
     if not found or subprocess.run([found, "-e", "library(C50)"], capture_output=True).returncode:
         return None
-    table = X.dropna(axis=1, how="all").assign(**{"class": y})
+    table = X.loc[:, X.nunique() > 1].assign(**{"class": y})  # C5.0 refuses a constant
     return _run([found, "-e", _C50.strip().replace("\n", ";")], "t.csv", table.to_csv(index=False))
 
 

@@ -53,7 +53,7 @@ def grow_c45(
     order = np.empty((1 + np.count_nonzero(n_values == 0), n_rows), dtype=np.uint32)
     order[0] = np.arange(n_rows)
     for line, j in enumerate(np.flatnonzero(n_values == 0), start=1):
-        order[line] = np.argsort(columns[j])
+        order[line] = np.argsort(np.fmin(columns[j], np.inf))  # NaN would slow the sort tenfold
     # A column with nearly a value for each row has a gain that would crowd out all others.
     averaged = n_values < 0.3 * data.row_weights.sum()
     depth, branches = min(max_depth or MAX_DEPTH, MAX_DEPTH), max_leaves or n_values.max(initial=0)
