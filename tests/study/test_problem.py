@@ -50,6 +50,11 @@ def test_columns_that_are_no_features_are_left_out_with_the_reason(table):
     assert "id" in posed(table.assign(**extra), target="fault", use=["id"]).names
 
 
+def test_a_feature_with_two_spellings_of_a_value_is_told(table):
+    table.loc[0, "cooling"] = "onan"
+    assert "In column 'cooling', some labels differ" in messages(posed(table))["label_case"]
+
+
 def test_rows_with_no_class_are_left_out_and_named(table):
     table.loc[[3, 7], "fault"] = [None, " "]
     problem = posed(table)
@@ -75,6 +80,7 @@ def test_classes_keep_their_kind_and_numbers_their_order(table, labels, classes)
     [
         ({"target": "tan"}, "continuous.*\n.*'cooling', 'maker', 'fault'"),
         ({"target": "falt"}, "Did you mean 'fault'"),
+        ({"ignore": "H2,CH4"}, "Repeat the option"),
         ({"pin": "fault"}, "is the target"),
         ({"pin": "H2", "ignore": "h2"}, "both ignored and used"),
         ({"pin": ["H2", "CH4"], "max_columns": 1}, "2 columns are pinned"),
@@ -104,6 +110,43 @@ def test_the_column_that_names_units_is_found(seed, form):
     assert problem.group == "unit"
     assert "unit" not in problem.names
     assert len(set(problem.units)) == 20
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_units_are_found_when_they_are_few_uneven_or_named_by_fractions(seed):
+    table = transformers(seed).rename(columns={"unit": "where"})
+    number = table["where"].str[1:].astype(int)
+    mixed = number.isin(number.groupby(table.y).unique().map(lambda units: units[:3]).explode())
+    assert posed(pd.concat([table[mixed]] * 3).pipe(jittered)).group == "where"
+    assert posed(pd.concat([table, *[table[number == 0]] * 25]).pipe(jittered)).group == "where"
+    named = table.drop(columns="where").assign(UnitID=number + 0.1)
+    assert posed(named, target="y").group == "UnitID"
+
+
+def jittered(table):
+    return table.assign(n0=table.n0 + np.random.default_rng(0).normal(0, 0.01, len(table)))
+
+
+def test_another_spelling_of_the_class_is_no_group():
+    random, y = np.random.default_rng(0), np.arange(200) % 5
+    table = (0.01 * noise(random, 200, 3)).add(y, axis=0).assign(code=[f"c{k}" for k in y], y=y)
+    assert posed(table).group is None
+
+
+@pytest.mark.parametrize(
+    ("name", "fraction", "serial"),
+    [
+        ("SampleID", 0, True),
+        ("样品编号", 0, True),
+        ("Time", 0.5, True),
+        ("id", 0.5, False),  # the direct-axis current
+        ("acid", 0, False),
+        ("rise_time", 0.5, False),
+    ],
+)
+def test_uneven_steps_are_a_serial_number_only_by_name(table, name, fraction, serial):
+    steps = np.random.default_rng(0).integers(1, 30, 100).cumsum() + fraction
+    assert (name in posed(table.assign(**{name: steps}), target="fault").left_out) == serial
 
 
 def test_ignoring_the_name_of_a_unit_still_keeps_its_rows_together():

@@ -7,7 +7,7 @@ import pandas as pd
 
 from gridsift.common.errors import listing
 from gridsift.common.messages import Finding, Language, Text
-from gridsift.files.names import find_column
+from gridsift.files.names import find_needed
 from gridsift.files.table import load_table
 from gridsift.model.model import Model
 
@@ -21,8 +21,8 @@ def predict_table(
     numeric = [name for name in needed if name not in nominal]
     table = load_table(path, text=nominal, numeric=numeric, only=needed, **reading)
     typed = table.as_typed()
-    names = [find_column(typed.columns, name, str(path)) for name in needed]
-    answers, findings = model.answer(table.frame[names].set_axis(needed, axis=1), threshold, lang)
+    names = find_needed(list(typed.columns), needed, str(path))
+    answers, findings = model.answer(table.frame[names], threshold, lang)
     answers["probability"] = answers["probability"].round(6)
 
     renamed = {}

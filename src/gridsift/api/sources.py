@@ -9,15 +9,18 @@ from typing import Any, Self
 import pandas as pd
 
 from gridsift.api.recordings import RecordingTable, as_recording_table, study_source
-from gridsift.common.errors import InputError
+from gridsift.common.errors import InputError, listing
 from gridsift.common.messages import Finding, Text
 from gridsift.common.parallel import Progress
-from gridsift.files.names import find_column
+from gridsift.files.names import find_column, matches
 from gridsift.files.table import load_table
-from gridsift.model.columns import as_frame
+from gridsift.model.columns import as_frame, holds_numbers
 from gridsift.study.problem import Source
-from gridsift.study.screening import Reason
+from gridsift.study.screening import IGNORED, Reason
 from gridsift.study.settings import Settings
+
+_ROWS_TO_CHECK = 10_000
+_FEW_NUMBERS = 20
 
 
 @dataclass(frozen=True)
@@ -35,13 +38,18 @@ class Origin:
         return replace(self, source=replace(self.source, findings=all_told))
 
 
-def from_frame(table: Any) -> Origin:
+def from_frame(table: Any, settings: Settings) -> Origin:
     frame = as_frame(table)
+    _refuse_numbers_as_text(frame, settings)
     findings = [
         Finding(told["kind"], Text(told["message"], told["message"]), tuple(told["columns"]))
         for told in frame.attrs.get("findings", ())
     ]
-    origin = Origin(Source(frame, findings=findings), _checksum(frame))
+    # An index is no feature, but it may name the units.
+    levels = [name for name in frame.index.names if name is not None and name not in frame]
+    indexed = frame.reset_index(levels).set_axis(frame.index) if levels else frame
+    left_out = dict.fromkeys(map(str, levels), IGNORED)
+    origin = Origin(Source(indexed, findings=findings, left_out=left_out), _checksum(frame))
     return _with_pulses(origin, as_recording_table(frame, None))
 
 
@@ -69,6 +77,24 @@ def from_path(
     frame[target] = _whole_numbers(frame[target])
     origin = Origin(Source(frame, str(path), table.findings), table.sha256, path)
     return _with_pulses(origin, as_recording_table(table.frame, path))
+
+
+def _refuse_numbers_as_text(frame: pd.DataFrame, settings: Settings) -> None:
+    """One cell such as ``<0.1`` makes pandas read a whole column of measurements as text."""
+    target = settings.target or "".join(map(str, frame.columns[-1:]))
+    labels = [target, settings.group or "", *settings.nominal, *settings.ignore]
+    for name, cells in frame.select_dtypes([object, "string"]).items():
+        if holds_numbers(cells) or any(matches([str(name)], label) for label in labels):
+            continue
+        distinct = pd.Series(cells.dropna().head(_ROWS_TO_CHECK).astype(str).unique())
+        numbers = pd.to_numeric(distinct, errors="coerce")
+        odd, codes = distinct[numbers.isna()], (numbers % 1 == 0).all()
+        if numbers.count() > max(_FEW_NUMBERS, len(odd)) and not codes:
+            raise InputError(
+                f"Column '{name}' holds numbers as text"
+                + (f", beside {listing(odd, 4)}" if len(odd) else "")
+                + ". Convert it to numbers, as gridsift.read_table does, or name it in nominal=."
+            )
 
 
 def _whole_numbers(labels: pd.Series) -> pd.Series:

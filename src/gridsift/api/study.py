@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -18,6 +19,7 @@ from gridsift.common.messages import Finding, Language, Text
 from gridsift.common.parallel import Progress
 from gridsift.files.output import new_folder
 from gridsift.model.model import Model
+from gridsift.model.rules import RuleBase
 from gridsift.model.scaling import Method
 from gridsift.model.tree import Tree
 from gridsift.study.result import Provenance, Result
@@ -68,7 +70,7 @@ class Study:
 
     def to_dict(self) -> dict[str, Any]:
         """Return what ``study.json`` holds."""
-        rules = self.model.rules().to_frame().to_dict("records") if self._has_rules else None
+        rules = None if self._rules is None else self._rules.to_frame().to_dict("records")
         return (
             _plain(self.result, self.lang) | _plain(self.provenance, self.lang) | {"rules": rules}
         )
@@ -109,8 +111,8 @@ class Study:
             msgspec.json.format(msgspec.json.encode(self.to_dict()))
         )
         (folder / "model.json").write_bytes(self.model.to_json())
-        if self._has_rules:
-            (folder / "rules.txt").write_text(f"{self.model.rules()}\n", encoding="utf-8")
+        if self._rules is not None:
+            (folder / "rules.txt").write_text(f"{self._rules}\n", encoding="utf-8")
 
     def __repr__(self) -> str:
         return self.summary()
@@ -120,9 +122,9 @@ class Study:
 
         return in_notebook(self._render()[0])
 
-    @property
-    def _has_rules(self) -> bool:
-        return isinstance(self.model.classifier, Tree)
+    @cached_property
+    def _rules(self) -> RuleBase | None:
+        return self.model.rules(self.lang) if isinstance(self.model.classifier, Tree) else None
 
     def _render(self) -> tuple[str, dict[str, str]]:
         from gridsift.report.study.page import render_study
@@ -204,7 +206,7 @@ def run_study(
     if isinstance(table, str | PathLike):
         origin = from_path(Path(table), settings, recording=recording, n_jobs=n_jobs)
     else:
-        origin = from_frame(table)
+        origin = from_frame(table, settings)
     defaults = msgspec.structs.asdict(Settings())
     options = msgspec.structs.asdict(settings).items()
     words = [f"{name}={value!r}" for name, value in options if value != defaults[name]]

@@ -11,14 +11,14 @@ import pandas as pd
 
 from gridsift.common.errors import InputError, listing
 from gridsift.common.messages import Finding, Text
-from gridsift.files.names import find_column, matches
+from gridsift.files.names import find_column, find_needed, matches
 from gridsift.files.table import Table, load_table
 from gridsift.model.columns import Column, Floats, encode, learn_columns
 from gridsift.model.scaling import Method
 from gridsift.model.unusual import Range, remarks
 from gridsift.prepare.pca import Components, describe_components, fit_pca, steering_findings
 from gridsift.prepare.scaling import fit_scaler
-from gridsift.study.screening import DATE, SERIAL, TEXT, screen
+from gridsift.study.screening import DATE, SERIAL, TEXT, is_called_serial, screen
 
 _MOST_INDICATOR_CELLS = 200_000_000
 
@@ -109,7 +109,7 @@ def transform_file(
 def _names_rows(cells: pd.Series, *, mixed: bool) -> bool:
     """Even steps may be a measurement too, and do harm only where columns are ``mixed``."""
     reason = screen(cells, nominal=False)
-    return reason in (DATE, TEXT) or (mixed and reason == SERIAL)
+    return reason in (DATE, TEXT) or (reason == SERIAL and (mixed or is_called_serial(cells)))
 
 
 def _read_other(
@@ -123,8 +123,8 @@ def _read_other(
         only=[column.name for column in columns],
         **reading,
     )
-    header = table.as_typed().columns
-    used = [find_column(header, column.name, str(path)) for column in columns]
+    header = list(table.as_typed().columns)
+    used = find_needed(header, [column.name for column in columns], str(path))
     X, findings = encode(table.frame[used], columns), list(table.findings)
     for j, column in enumerate(columns):
         seen = None if column.nominal else Range.of(training[:, j])

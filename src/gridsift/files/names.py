@@ -1,6 +1,7 @@
 """Finding a column by the name that a user typed."""
 
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
 from unicodedata import normalize
 
@@ -24,6 +25,8 @@ def find_column(names: Iterable[str], name: str, source: str) -> str:
         return found[0]
     if found:
         raise InputError(f"{source}: '{name}' could be {listing(found)}. Type the one you mean.")
+    if all(matches(names, part) for part in re.split("[,，]", name)):
+        raise InputError(f"{source} has no column '{name}'. Repeat the option for each column.")
     spelled = {folded(other): other for other in names}
     close = get_close_matches(folded(name), spelled)
     close = close or [other for other in spelled if other.startswith(folded(name))]
@@ -33,6 +36,24 @@ def find_column(names: Iterable[str], name: str, source: str) -> str:
         else f"Its columns are {listing(names, 12)}."
     )
     raise InputError(f"{source} has no column '{name}'. {hint}")
+
+
+def find_needed(names: Sequence[str], needed: Sequence[str], source: str) -> list[str]:
+    """The table's own spelling of each column that a model needs. No column serves twice."""
+    present, taken = set(names), set(needed)
+    others = [name for name in names if name not in taken]
+    found = {name: [name] if name in present else matches(others, name) for name in needed}
+    if lacking := [name for name in needed if not found[name]]:
+        raise InputError(
+            f"{source} has no column {listing(lacking)}, which training used. "
+            f"Its columns are {listing(names, 12)}."
+        )
+    return [find_column(found[name], name, source) for name in needed]
+
+
+def words_of(name: str) -> str:
+    """A name's words in lower case with spaces between: ``SampleID`` and ``sample_id`` alike."""
+    return " ".join(re.findall(r"[^\W_]+", folded(re.sub("(?<=[a-z])(?=[A-Z])", " ", name))))
 
 
 def folded(text: object) -> str:

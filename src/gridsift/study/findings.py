@@ -69,6 +69,9 @@ def grouped(
         )
         zh += f"使用全部列的随机森林对新的组准确率为 {honest:.1%}；"
         zh += f"若打乱各行，会显得有 {shuffled:.1%}。"
+    if found:
+        en += f" If new rows will come from these same groups, pass --use {group}."
+        zh += f"如果今后的数据仍来自这些组，请加 --use {group}。"
     return [Finding("group", Text(en, zh), (group,))]
 
 
@@ -85,8 +88,8 @@ def small_classes(
     if not small:
         return []
     names = listing(small, 12).replace("'", "")
-    en = f"Too few {what.en} to validate these classes in {n_folds} folds: {names}."
-    zh = f"以下类别的{what.zh}太少，不足以做 {n_folds} 折验证：{names}。"
+    en = f"Too few {what.en} to test these classes reliably: {names}."
+    zh = f"以下类别的{what.zh}太少，不足以可靠地验证：{names}。"
     if counts.min() == 1:
         en += (
             " A class with only one is never in training when it is tested, so it counts as missed."

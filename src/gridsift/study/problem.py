@@ -95,7 +95,8 @@ def pose(source: Source, settings: Settings) -> Problem:
     data = Dataset.unweighted(X, y, columns, len(classes))
     if not group:
         # Ignoring a unit's name keeps it out of the model, but must not let its rows leak.
-        named = sorted(set(frame.columns) - {target, *wanted, *source.left_out})
+        known = {name for name, why in source.left_out.items() if why != screening.IGNORED}
+        named = sorted(set(frame.columns) - {target, *wanted, *known})
         if group := find_group(data, {name: labeled[name] for name in named}, settings.seed):
             left_out[group] = screening.GROUP
             data = data.select([j for j, name in enumerate(usable) if name != group])
@@ -111,6 +112,8 @@ def pose(source: Source, settings: Settings) -> Problem:
     if data.columns and (repeats := find_repeats(data.X, settings.seed)) is not None:
         units = repeats if groups is None else join_units(groups, repeats)
         notes += findings.repeated_rows(repeats, y)
+    for column in data.columns:
+        notes += label_findings(labeled[column.name]) if column.nominal else []
     notes += findings.left_out({name: left_out[name] for name in frame if name in left_out})
     data = data.balanced() if settings.balance else data
     pulses = source.units is not None

@@ -1,16 +1,20 @@
 """Columns that cannot be features. The classes play no part in this, so it leaks nothing."""
 
+import re
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
 from gridsift.common.messages import Text
+from gridsift.files.names import words_of
 from gridsift.model.columns import holds_numbers
 
 MAX_VALUES = 1000
 _FEW_VALUES = 20
 _FEWEST_COUNTED = 10
+_NUMBERING = re.compile(r"\b(id|sn|serial|serial (no|number))$|序号$|编号$|流水号$")
+_ORDERING = re.compile(r"\b(no|nr|number|index|row)$|^(time|timestamp|时间|时间戳)$")
 
 
 @dataclass(frozen=True)
@@ -46,7 +50,7 @@ def screen(cells: pd.Series, nominal: bool) -> Reason | None:
         values = known.to_numpy(dtype=np.float64)
         if values.min() == values.max():
             return CONSTANT
-        return SERIAL if _counts_rows(values) else None
+        return SERIAL if _counts_rows(values) or is_called_serial(known) else None
     if holds_dates(known):
         return DATE
     distinct = known.astype(str).nunique() if known.dtype == object else known.nunique()
@@ -66,3 +70,13 @@ def _counts_rows(values: np.typing.NDArray[np.float64]) -> bool:
         return len(values) > 4 and bool((np.diff(values) == 1).all())
     in_order = abs(np.sign(np.diff(values)).sum()) == len(steps)
     return steps.min() > 0 and np.mean(steps == steps.min()) >= (0.5 if in_order else 0.7)
+
+
+def is_called_serial(cells: pd.Series) -> bool:
+    """Numbers in uneven steps, which only the column's name tells from a measurement."""
+    words, values = words_of(str(cells.name)), cells.dropna().to_numpy(np.float64)
+    if len(values) < _FEWEST_COUNTED:
+        return False
+    if _NUMBERING.search(words) and not (values % 1).any():
+        return len(np.unique(values)) > 0.95 * len(values)
+    return bool(_ORDERING.search(words) and (np.diff(values) > 0).all())

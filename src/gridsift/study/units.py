@@ -1,5 +1,6 @@
 """Finding the rows that must share a fold: those of one transformer or recording, and repeats."""
 
+import re
 from collections.abc import Mapping
 
 import numpy as np
@@ -7,17 +8,23 @@ import pandas as pd
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
+from gridsift.files.names import words_of
 from gridsift.learners.forest.binning import bin_columns
 from gridsift.learners.forest.forest import grow_forest
 from gridsift.model.columns import Floats, Ints, holds_numbers
 from gridsift.prepare.dataset import Dataset
 from gridsift.study.scores import recalls
 
-_FEWEST_UNITS = 8
+_MANY_UNITS, _FEWEST_UNITS = 8, 3
 _MOST_UNITS, _MOST_ROWS, _MOST_COLUMNS, _MOST_TESTS = 300, 5000, 40, 8
 _ALIKE = 0.1  # the share of a column's variance that lies between units
+_NEARLY_EQUAL = 0.9  # the same share, where a unit's rows hardly differ
 _CLEAR_DROP = 0.04
 _FEW_VALUES = 5
+_UNIT_NAME = re.compile(
+    r"\b(id|sn|serial|unit|transformer|device|equipment|asset|specimen|recording|file)"
+    r"( (id|no|number|name))?$|(编号|编码|设备|变压器|主变|试品|录波|文件)(名称?|号)?$"
+)
 
 
 def number_units(cells: pd.Series, in_order: bool = False) -> Ints:
@@ -38,14 +45,20 @@ def find_group(data: Dataset, columns: Mapping[str, pd.Series], seed: int) -> st
         random = np.random.default_rng(seed)
         cells = _as_numbers(cells)
         numeric = holds_numbers(cells)
-        if (units := _possible_units(cells, numeric, data.y)) is None:
+        called_unit = bool(_UNIT_NAME.search(words_of(name)))
+        if (numeric and not called_unit and _has_fractions(cells)) or cells.isna().mean() > 0.5:
+            continue
+        units = number_units(cells, in_order=numeric)
+        if not _are_several(units, data.y):
             continue
         others = [j for j, column in enumerate(data.columns) if column.name != name]
         rows = _sample(units, random)
         seen = random.permutation(others)[:_MOST_COLUMNS].astype(np.intp)
-        likeness = _likeness(data.X[np.ix_(rows, seen)], units[rows], ordered=numeric)
-        if likeness > _ALIKE:
-            suspects.append((numeric, -round(likeness, 6), name, others, rows, units[rows]))
+        likeness = _likeness(data.X[np.ix_(rows, seen)], units[rows], numeric and not called_unit)
+        # A few values are more often kinds than units, so they need more evidence.
+        plausible = called_unit or _are_many(units, data.y, numeric)
+        if (plausible and likeness.max() > _ALIKE) or np.median(likeness) > _NEARLY_EQUAL:
+            suspects.append((numeric, -round(likeness.max(), 6), name, others, rows, units[rows]))
 
     best, best_drop = None, 0.0
     for _, _, name, others, rows, units in sorted(suspects, key=lambda s: s[:3])[:_MOST_TESTS]:
@@ -96,18 +109,23 @@ def _as_numbers(cells: pd.Series) -> pd.Series:
     return cells
 
 
-def _possible_units(cells: pd.Series, numeric: bool, y: Ints) -> Ints | None:
-    """Number a column's values in their order, if there are many and most rows share theirs."""
-    if numeric and (np.nan_to_num(cells.to_numpy(np.float64, na_value=np.nan)) % 1).any():
-        return None
-    if cells.isna().mean() > 0.5:
-        return None
-    units = number_units(cells, in_order=numeric)
+def _has_fractions(cells: pd.Series) -> bool:
+    return bool((np.nan_to_num(cells.to_numpy(np.float64, na_value=np.nan)) % 1).any())
+
+
+def _are_several(units: Ints, y: Ints) -> bool:
+    """Whether most rows share their value, and the values are not just the classes respelled."""
     sizes = np.bincount(units)
     repeated = sizes[sizes > 1]
-    # About one value for each class is another spelling of the class.
-    many = len(repeated) >= max(_FEWEST_UNITS, 1.5 * len(np.unique(y)))
-    return units if many and 2 * repeated.sum() > len(units) > 2 * sizes.max() else None
+    enough = len(repeated) >= max(_FEWEST_UNITS, len(np.unique(y)) + 1)
+    return bool(enough and 2 * repeated.sum() > len(units))
+
+
+def _are_many(units: Ints, y: Ints, numeric: bool) -> bool:
+    """Whether there are well more repeated values than classes. Mostly one number is a reading."""
+    sizes = np.bincount(units)
+    many = np.count_nonzero(sizes > 1) >= max(_MANY_UNITS, 1.5 * len(np.unique(y)))
+    return bool(many and not (numeric and 2 * sizes.max() >= len(units)))
 
 
 def _sample(units: Ints, random: np.random.Generator) -> Ints:
@@ -115,8 +133,8 @@ def _sample(units: Ints, random: np.random.Generator) -> Ints:
     return np.sort(random.permutation(np.flatnonzero(kept[units]))[:_MOST_ROWS])
 
 
-def _likeness(X: Floats, units: Ints, ordered: bool) -> float:
-    """The greatest share of a column's rank variance that tells the units apart, beyond chance.
+def _likeness(X: Floats, units: Ints, ordered: bool) -> Floats:
+    """The share of each column's rank variance that tells the units apart, beyond chance.
 
     A measurement's values also group rows that are alike, but smoothly: neighboring values hold
     similar rows. So where the values are numbers, only the jumps between neighbors count.
@@ -126,7 +144,7 @@ def _likeness(X: Floats, units: Ints, ordered: bool) -> float:
     groups = ((ranks - ranks.mean()) / ranks.std()).groupby(units)
     means, sizes = groups.mean().to_numpy(), groups.size().to_numpy()
     if not means.size or len(sizes) == len(units):
-        return 0.0
+        return np.zeros(1)
     within = (len(units) - 1 - sizes @ means**2) / (len(units) - len(sizes))
     between = 1 - within
     if ordered:
@@ -134,7 +152,7 @@ def _likeness(X: Floats, units: Ints, ordered: bool) -> float:
         jumps = (np.diff(means, axis=0) ** 2).T @ (1 / noise) / (1 / noise).sum()
         rough = (jumps - within * len(noise) / (1 / noise).sum()) / 2
         between = np.where(rough > between / 2, between, 0)
-    return float(between.max() - 3 * np.sqrt(2 * len(sizes)) / len(units))
+    return np.asarray(between - 3 * np.sqrt(2 * len(sizes)) / len(units))
 
 
 def _drop_on_new_units(data: Dataset, units: Ints, seed: int) -> float:
