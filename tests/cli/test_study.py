@@ -153,13 +153,13 @@ def test_help_and_predict_start_without_the_heavy_libraries(home):
     assert not loaded & {"sklearn", "scipy", "numba", "matplotlib"}
 
 
-@pytest.mark.parametrize("encoding", ["gbk", "ascii"])
-def test_a_narrow_console_and_a_chinese_folder(home, tmp_path, encoding):
+@pytest.mark.parametrize(("encoding", "written"), [("gbk", "gbk"), ("ascii", "utf-8")])
+def test_a_narrow_console_and_a_chinese_folder(home, tmp_path, encoding, written):
     out = tmp_path / "试验 报告"
     command = [*GRIDSIFT, "study", home / "gases.csv", "--lang", "zh", "--out", out, *QUICK]
     environment = os.environ | {"LC_ALL": "C", "PYTHONIOENCODING": encoding}
     ran = subprocess.run(command, capture_output=True, env=environment, check=True)
-    assert "准确率".encode(encoding, "backslashreplace") in ran.stdout
+    assert "准确率".encode(written) in ran.stdout
     assert "电晕" in (out / "report.html").read_text(encoding="utf-8")
 
 

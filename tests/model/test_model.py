@@ -1,4 +1,5 @@
 import json
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -36,10 +37,39 @@ def test_columns_are_matched_by_name():
     X, y = mixed_table()
     model = fitted_model(X, y)
     assert np.array_equal(model.predict(X.iloc[:, ::-1].assign(note="x")), model.predict(X))
-    with pytest.raises(InputError, match="lacks 'CH4'"):
+    with pytest.raises(InputError, match="no column 'CH4'"):
         model.predict(X.drop(columns="CH4"))
     with pytest.raises(InputError, match="'H2' must hold numbers"):
         model.predict(X.assign(H2="high"))
+
+
+def test_python_takes_names_in_any_case_and_a_single_row():
+    X, y = mixed_table()
+    model = fitted_model(X, y)
+    expected = model.predict_proba(X)
+    assert np.array_equal(model.predict_proba(X.rename(columns=str.lower)), expected)
+    for row in X.iloc[0], X.iloc[0].to_dict():
+        assert np.array_equal(model.predict_proba(row), expected[:1])
+    with pytest.raises(InputError, match="not dates"):
+        model.predict(X.assign(H2=pd.Timestamp("2024")))
+    with pytest.raises(InputError, match="read_table"):
+        model.predict("new.csv")
+    with pytest.raises(InputError, match="from 0 to 1, not 80"):
+        model.answer(X, threshold=80)
+
+
+def test_one_column_never_stands_in_for_two():
+    X = pd.DataFrame({"T": [1, 2, 3, 4], "t": [4, 1, 3, 2]})
+    with pytest.raises(InputError, match="no column 't'"):
+        fitted_model(X, pd.Series(list("aabb"))).predict(X[["T"]])
+
+
+@pytest.mark.parametrize("name", ["tree", "forest", "network"])
+def test_a_file_of_format_1_keeps_its_answers(name):
+    fixtures = Path(__file__).parent / "fixtures"
+    expected = json.loads((fixtures / "answers-format-1.json").read_bytes())
+    model = load_model(fixtures / f"{name}-format-1.json")
+    assert np.allclose(model.predict_proba(expected["rows"]), expected[name], rtol=0, atol=1e-5)
 
 
 def test_notes_name_unseen_missing_and_far_values():

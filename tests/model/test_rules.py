@@ -90,3 +90,11 @@ def test_a_cut_with_no_rows_on_one_side_is_shortened_too():
     split = Split((0,), (1.0,), (-413.48087, 1.23456, 1.23457, 77.7777), (0, 1, 0, 1, 0))
     tree = Tree([Node((1.0, 1.0), 2, split, (1, 2)), Node((1.0, 0.0), 1), Node((0.0, 1.0), 1)])
     assert shorten(tree, np.array([[0.5], [3.5]])).nodes[0].split.cuts == (0, 1, 2, 80)
+
+
+def test_rules_come_in_chinese_too():
+    rules = every_kind_of_test().rules("zh")
+    assert str(rules[1]) == (
+        "2. 若 0.82*H2 - 1.3*CH4 <= -1.5 且 0.3 < H2/CH4 <= 1.1，则为 b（4 行，概率 0.667）"
+    )
+    assert not any(word in str(rules) for word in ("IF", "AND", "OR", "NOT", "rows"))

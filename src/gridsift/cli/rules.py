@@ -36,13 +36,14 @@ def rules(model_file: Path, form: str, out: Path | None, overwrite: bool, consol
     if stored_kind(model_file) == "gridsift recognizer":
         from gridsift.grid.recognizer import WiringRecognizer
 
-        base = WiringRecognizer.load(model_file).rule_model(console.lang).rules()
+        model = WiringRecognizer.load(model_file).rule_model(console.lang)
     else:
-        base = load_model(model_file).rules()
+        model = load_model(model_file)
+    base = model.rules(console.lang)
     text = PROGRAMS[form](base) if form in PROGRAMS else f"{base}\n"
 
     if form == "csv":
-        save_csv(base.to_frame(), out, overwrite=overwrite, inputs=[model_file])
+        save_csv(base.to_frame().round(6), out, overwrite=overwrite, inputs=[model_file])
     elif out:
         with new_file(out, overwrite=overwrite, inputs=[model_file]) as file:
             file.write_bytes(text.encode())

@@ -5,6 +5,7 @@ place among the column's values, and NaN is a missing or unseen value.
 """
 
 from collections.abc import Collection, Sequence
+from os import PathLike
 from typing import Any
 
 import numpy as np
@@ -36,6 +37,8 @@ def as_frame(table: Any) -> pd.DataFrame:
     """View a pandas or polars frame, an array or a list of rows as a pandas frame."""
     if isinstance(table, pd.DataFrame):
         return table
+    if isinstance(table, str | PathLike):
+        raise InputError(f"This takes a table, not a path. Pass gridsift.read_table({table!r}).")
     if hasattr(table, "get_columns"):  # polars' own conversion would need pyarrow
         return pd.DataFrame({column.name: column.to_numpy() for column in table.get_columns()})
     return pd.DataFrame(table)
@@ -98,6 +101,8 @@ def _all_numeric(frame: pd.DataFrame) -> bool:
 
 def _numbers(cells: pd.DataFrame | pd.Series) -> Floats:
     names = cells.columns if cells.ndim == 2 else pd.Index([cells.name])
+    if cells.ndim == 1 and cells.dtype.kind in "mM":
+        raise InputError(f"Column '{names[0]}' must hold numbers, not dates or times.")
     try:
         X = np.array(cells.to_numpy(np.float64, na_value=np.nan), order="F")
     except (TypeError, ValueError) as error:

@@ -8,6 +8,7 @@ from typing import Self
 
 import numpy as np
 
+from gridsift.common.messages import Language
 from gridsift.model.columns import Column
 from gridsift.model.formulas import TRUTH_VALUES, Conjunction, Formula, Quotient
 from gridsift.model.tree import Split
@@ -49,12 +50,16 @@ class Condition:
 class Wording:
     """Words conditions for a reader. Each export overrides what its language spells otherwise."""
 
-    AND, OR, TRUE, FALSE = "AND", "OR", "TRUE", "FALSE"
+    AND, OR, NOT, TRUE, FALSE = "AND", "OR", "NOT", "TRUE", "FALSE"
     AT_MOST, TIMES, MINUS = "<=", "*", "-"
 
-    def __init__(self, columns: Sequence[Column], built: Sequence[Formula] = ()) -> None:
+    def __init__(
+        self, columns: Sequence[Column], built: Sequence[Formula] = (), lang: Language = "en"
+    ) -> None:
         self.columns = columns
         self.built = built
+        if lang == "zh":
+            self.AND, self.OR, self.NOT, self.TRUE = "且", "或", "不满足", "任意一行"
 
     def all_of(self, conditions: Sequence[Condition]) -> str:
         return f" {self.AND} ".join(map(self.condition, conditions)) or self.TRUE
@@ -90,7 +95,8 @@ class Wording:
         return f"{self.column(j)} in {{{', '.join(values)}}}"
 
     def truth(self, j: int, codes: Sequence[int]) -> str:
-        return self.any_of([f"{'' if code else 'NOT '}({self.term(j)})" for code in codes])
+        term = f"({self.term(j)})"
+        return self.any_of([term if code else f"{self.NOT} {term}" for code in codes])
 
     def weighted_sum(self, columns: Sequence[int], weights: Sequence[float]) -> str:
         text = ""

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from gridsift.common.errors import InputError, listing
 from gridsift.common.messages import Finding, Language, Text
+from gridsift.files.names import find_needed
 from gridsift.files.output import new_file
 from gridsift.model.columns import Column, Floats, Label, as_frame, as_text, encode
 from gridsift.model.conditions import built_columns
@@ -77,7 +78,7 @@ class Model(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tru
         return pd.Series(self.classes).to_numpy()
 
     def predict(self, table: Any) -> NDArray[Any]:
-        """Return each row's class. ``table`` is a frame, whose columns are matched by name."""
+        """Return each row's class. ``table`` is a frame or one row's dict, matched by name."""
         return self.classes_[self.predict_proba(table).argmax(axis=1)]
 
     def predict_proba(self, table: Any) -> Floats:
@@ -97,6 +98,8 @@ class Model(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tru
         findings : list of Finding
             Unseen nominal values, and columns far from their training range.
         """
+        if not 0 <= threshold <= 1:
+            raise InputError(f"The threshold is a probability from 0 to 1, not {threshold}.")
         cells = self._cells(table)
         X = self._coded(cells)
         probabilities = self.classifier.predict_proba(X)
@@ -120,14 +123,14 @@ class Model(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tru
             answers["rule"] = pd.arrays.IntegerArray(numbers, numbers == 0)
         return pd.DataFrame(answers, index=cells.index), findings
 
-    def rules(self) -> RuleBase:
+    def rules(self, lang: Language = "en") -> RuleBase:
         """Return a tree's IF-THEN rules. Printing them gives a line for each."""
         if not isinstance(self.classifier, Tree):
             raise InputError(
                 f"A {self.method} model is no tree, so it has no rules. "
                 "Run the study with --model tree."
             )
-        return RuleBase(self.classifier, self.columns, self.classes, self.built)
+        return RuleBase(self.classifier, self.columns, self.classes, self.built, lang)
 
     def to_json(self) -> bytes:
         return msgspec.json.encode(self)
@@ -138,16 +141,13 @@ class Model(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tru
             file.write_bytes(self.to_json())
 
     def _cells(self, table: Any) -> pd.DataFrame:
+        if isinstance(table, dict | pd.Series) and all(np.ndim(v) == 0 for _, v in table.items()):
+            table = [dict(table)]
         frame = as_frame(table).rename(columns=str)
-        if lacking := [name for name in self.column_names if name not in frame.columns]:
-            raise InputError(
-                f"The table lacks {listing(lacking)}, which the model needs. "
-                f"It has {listing(frame.columns)}."
-            )
-        cells = frame[self.column_names]
+        cells = frame[find_needed(list(frame.columns), self.column_names, "The table")]
         if repeated := list(cells.columns[cells.columns.duplicated()]):
             raise InputError(f"The table has several columns named {listing(repeated)}.")
-        return cells
+        return cells.set_axis(self.column_names, axis=1)
 
     def _coded(self, cells: pd.DataFrame) -> Floats:
         return with_built(encode(cells, self.columns), self.built)

@@ -6,6 +6,7 @@ from typing import Any
 
 import pandas as pd
 
+from gridsift.common.messages import Language, Text
 from gridsift.model.columns import Column, Label, as_text
 from gridsift.model.conditions import Condition, Wording
 from gridsift.model.formulas import Formula
@@ -17,7 +18,7 @@ class Rule:
     """The path to one leaf, with the conditions on each column merged into one.
 
     ``rows`` is how many training rows it covers, and ``probability`` the smoothed share of them
-    that have its ``label``. ``when`` is its conditions in words.
+    that have its ``label``. ``when`` is its conditions in words of the language ``lang``.
     """
 
     id: int
@@ -26,11 +27,15 @@ class Rule:
     label: Label
     rows: float
     probability: float
+    lang: Language = "en"
 
     def __str__(self) -> str:
-        rows = f"{round(self.rows, 1):.10g} row{'' if self.rows == 1 else 's'}"
-        outcome = f"{as_text(self.label)}  ({rows}, probability {self.probability:.3f})"
-        return f"{self.id}. IF {self.when} THEN {outcome}"
+        label, rows = as_text(self.label), f"{round(self.rows, 1):,.10g}"
+        noun, probability = "row" if self.rows == 1 else "rows", f"{self.probability:.3f}"
+        return Text(
+            f"{self.id}. IF {self.when} THEN {label}  ({rows} {noun}, probability {probability})",
+            f"{self.id}. 若 {self.when}，则为 {label}（{rows} 行，概率 {probability}）",
+        ).say(self.lang)
 
 
 class RuleBase(Sequence[Rule]):
@@ -42,10 +47,11 @@ class RuleBase(Sequence[Rule]):
         columns: Sequence[Column],
         classes: Sequence[Label],
         built: Sequence[Formula] = (),
+        lang: Language = "en",
     ) -> None:
         self.columns, self.built = columns, built
         self._rules: list[Rule] = []
-        wording, shares = Wording(columns, built), tree.class_shares()
+        wording, shares = Wording(columns, built, lang), tree.class_shares()
         paths: dict[int, dict[object, Condition]] = {0: {}}
         for index, node in enumerate(tree.nodes):
             path = paths.pop(index)
@@ -59,6 +65,7 @@ class RuleBase(Sequence[Rule]):
                         label=classes[best],
                         rows=node.rows,
                         probability=float(shares[index, best]),
+                        lang=lang,
                     )
                 )
                 continue

@@ -86,20 +86,15 @@ def _middle_out(name: str, cells: int) -> str:
 class ReaderWording(Wording):
     """A model's conditions with the signs of print, in the reader's language."""
 
+    AND, OR, NOT, TRUE = "and", "or", "not", "any row"
     AT_MOST, TIMES, MINUS = "≤", "×", "−"
 
     def __init__(self, model: Model, lang: Language) -> None:
-        super().__init__(model.columns, model.built)
-        self.lang = lang
-        self.AND = Text("and", "且").say(lang)
-        self.OR = Text("or", "或").say(lang)
-        self.TRUE = Text("any row", "任意一行").say(lang)
+        super().__init__(model.columns, model.built, lang)
 
     def one_of(self, j: int, codes: Sequence[int]) -> str:
         return f"{self.column(j)} = {self.any_of(self.values(j, codes))}"
 
     def truth(self, j: int, codes: Sequence[int]) -> str:
-        negation = Text("not", "不满足").say(self.lang)
-        return self.any_of(
-            [self.term(j) if code else f"{negation} ({self.term(j)})" for code in codes]
-        )
+        term = self.term(j)
+        return self.any_of([term if code else f"{self.NOT} ({term})" for code in codes])

@@ -77,7 +77,7 @@ class Answer:
     @property
     def doubts(self) -> list[Finding]:
         """The reasons to doubt the result, less one that would only repeat the headline."""
-        told = ("group", "no_signal") if self.result.selected else ("group",)
+        told = ("group", "no_signal")
         return [f for f in self.result.findings if f.serious and f.kind not in told]
 
     @property

@@ -1,12 +1,12 @@
 """The few lines that a study prints. They use no sign that a GBK console lacks."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from rich.cells import cell_len
 
 from gridsift.common.errors import counted
 from gridsift.common.messages import Language, Text
-from gridsift.model.columns import as_text
 from gridsift.model.conditions import Wording
 from gridsift.model.model import Model
 from gridsift.model.rules import Rule
@@ -74,26 +74,18 @@ def _rules(answer: Answer, lang: Language) -> list[str]:
     if not answer.n_rules or answer.n_rules == 1:
         return []
     model = answer.model
-    wording = Wording(model.columns, model.built)
-    if lang == "zh":
-        wording.AND, wording.OR = "且", "或"
-    biggest = sorted(model.rules(), key=lambda rule: -rule.rows)[:_MOST_RULES]
+    wording = Wording(model.columns, model.built, lang)
+    biggest = sorted(model.rules(lang), key=lambda rule: -rule.rows)[:_MOST_RULES]
     title = Text("The rules that cover most rows:", "覆盖行数最多的规则：")
-    return [title.say(lang), *(_rule(rule, wording).say(lang) for rule in biggest)]
+    return [title.say(lang), *(f"  {_abridged(rule, wording)}" for rule in biggest)]
 
 
-def _rule(rule: Rule, wording: Wording) -> Text:
+def _abridged(rule: Rule, wording: Wording) -> Rule:
     """A long rule gives its first conditions whole, and counts the others."""
     shown = len(rule.conditions)
     while shown > 1 and cell_len(wording.all_of(rule.conditions[:shown])) > _RULE_CELLS:
         shown -= 1
-    when, label = wording.all_of(rule.conditions[:shown]), as_text(rule.label)
-    rest = Text("", "")
-    if more := len(rule.conditions) - shown:
-        rest = Text(f" AND ... ({counted(more, 'more condition')})", f" 且……（另有 {more} 个条件）")
-    return Text(
-        f"  {rule.id}. IF {when}{rest.en} THEN {label}  "
-        f"({counted(rule.rows, 'row')}, probability {rule.probability:.3f})",
-        f"  {rule.id}. 若 {when}{rest.zh}，则为 {label}"
-        f"（{rule.rows:,.0f} 行，概率 {rule.probability:.3f}）",
-    )
+    if not (more := len(rule.conditions) - shown):
+        return rule
+    rest = Text(f" AND ... ({counted(more, 'more condition')})", f" 且……（另有 {more} 个条件）")
+    return replace(rule, when=wording.all_of(rule.conditions[:shown]) + rest.say(rule.lang))
