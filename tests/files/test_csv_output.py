@@ -1,10 +1,13 @@
 import csv
+import io
 
 import numpy as np
 import pandas as pd
+import pytest
 from pandas.testing import assert_frame_equal
 
-from gridsift.files.csv_output import write_csv
+from gridsift import InputError
+from gridsift.files.csv_output import save_csv, write_csv
 from gridsift.files.table import load_table, read_table
 
 FORMULAS = ["=1+1", "+A1", "-2+3", "@SUM(A1)", "＝1+1", "\t=1", "-1e5+cmd|' /C calc'!A0", "'=1"]
@@ -46,3 +49,17 @@ def test_standard_output_has_no_mark_and_takes_every_kind(capsys):
     assert capsys.readouterr().out == (
         "object,category,whole,day,empty\n1,'=a,1,2024-01-05,\nTrue,,,,\n,b,-3,2024-01-06,\n"
     )
+
+
+@pytest.mark.parametrize("code_page", ["gbk", "cp1252"])
+def test_redirected_output_loses_no_character(monkeypatch, code_page):
+    stream = io.TextIOWrapper(io.BytesIO(), code_page, "backslashreplace", newline="")
+    monkeypatch.setattr("sys.stdout", stream)
+    write_csv(pd.DataFrame({"µL/m³": ["放电"]}), None)
+    assert stream.buffer.getvalue() == "µL/m³\n放电\n".encode("utf-8-sig")
+
+
+def test_csv_is_not_written_under_the_name_of_a_workbook(tmp_path):
+    with pytest.raises(InputError, match=r"End --out in \.csv"):
+        save_csv(pd.DataFrame({"a": [1]}), tmp_path / "a.XLSX", overwrite=False, inputs=[])
+    assert not list(tmp_path.iterdir())

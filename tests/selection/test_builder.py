@@ -107,3 +107,10 @@ def test_gas_ratios_lift_a_tree_and_every_fault_keeps_a_rule():
     rules = model.fit(X, y)[-1].rules()
     assert len(rules) <= 15
     assert {rule.label for rule in rules} == set(y)
+
+
+def test_polars_text_with_gaps_comes_out_as_polars():
+    rows = {"x": [1.0, None, 3.0, 4.0] * 10, "cooling": ["ONAN", "ONAF", None, "ONAN"] * 10}
+    builder = FeatureBuilder().set_output(transform="polars")
+    built = builder.fit_transform(pl.DataFrame(rows), [0, 0, 1, 1] * 10)
+    assert built.select(list(rows)).to_dict(as_series=False) == rows

@@ -1,5 +1,7 @@
 """CSV that opens right in Excel, in any language, and runs nothing there."""
 
+import codecs
+import io
 import re
 import sys
 from collections.abc import Iterator, Sequence
@@ -10,9 +12,11 @@ import msgspec
 import numpy as np
 import pandas as pd
 
+from gridsift.common.errors import InputError
 from gridsift.files.output import new_file
 
 _ROWS_AT_ONCE = 20_000
+_OTHER_FORMATS = (".xlsx", ".xls", ".ods", ".parquet")
 # Apostrophes in front count too, so that taking one off always gives the original text.
 _FORMULA = re.compile(r"'*\s*[=+\-@＝＋－＠]")
 _HARMLESS = re.compile(r"\s*([+-][\d.,][\d., ]*([eE][+-]?\d+)?%?|[+-]+)\s*")
@@ -23,6 +27,8 @@ def save_csv(
     frame: pd.DataFrame, out: Path | None, *, overwrite: bool, inputs: Sequence[Path]
 ) -> None:
     """Write a command's table to standard output, or whole or not at all to the file ``out``."""
+    if out and out.suffix.lower() in _OTHER_FORMATS:
+        raise InputError(f"{out}: the result is CSV, which Excel opens. End --out in .csv.")
     with new_file(out, overwrite=overwrite, inputs=inputs) if out else nullcontext() as file:
         write_csv(frame, file)
 
@@ -35,6 +41,7 @@ def write_csv(frame: pd.DataFrame, destination: Path | None) -> None:
     place: take its path from ``new_file`` or ``new_folder``.
     """
     if destination is None:
+        _keep_every_character()
         sys.stdout.writelines(_blocks(frame, "\n"))
         sys.stdout.flush()
     else:
@@ -50,6 +57,15 @@ def guarded(text: str) -> str:
 def unguarded(text: str) -> str:
     """Take off the mark of ``guarded``."""
     return text[1:] if text.startswith("'") and _FORMULA.match(text) else text
+
+
+def _keep_every_character() -> None:
+    """Windows gives redirected output a code page, which would garble what it lacks."""
+    stream = sys.stdout
+    if not isinstance(stream, io.TextIOWrapper) or stream.isatty():
+        return
+    if codecs.lookup(stream.encoding).name != "utf-8":
+        stream.reconfigure(encoding="utf-8-sig")
 
 
 def _blocks(frame: pd.DataFrame, line_end: str) -> Iterator[str]:

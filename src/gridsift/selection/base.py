@@ -1,5 +1,6 @@
 """What the selectors share: keeping columns of any kind, and telling which were kept."""
 
+import warnings
 from numbers import Integral
 from typing import Any
 
@@ -36,6 +37,12 @@ class TableSelector(SelectorMixin, TableEstimator):
     def transform(self, X: Any) -> Any:
         """Return the selected columns as they are: of a frame a frame, and otherwise an array."""
         self._coded(X)
+        if not self.support_.any():
+            warnings.warn(
+                "No column was selected: none tells the classes apart. To keep the best ones "
+                "anyway, set n_features_to_select.",
+                stacklevel=2,
+            )
         if not hasattr(X, "columns"):
             cells = np.asarray(X)
             has_text = cells.dtype.kind == "U" and isinstance(X, list)  # keep numbers as numbers

@@ -62,7 +62,7 @@ class FeatureBuilder(TransformerMixin, TableEstimator):
         given = as_frame(X)
         built = pd.DataFrame(table[:, coded.shape[1] :], given.index)
         joined = pd.concat([given, built], axis=1).set_axis(self.get_feature_names_out(), axis=1)
-        return joined if is_pandas else joined.to_numpy()
+        return joined if is_pandas else joined.to_numpy(object, na_value=None)
 
     def get_feature_names_out(self, input_features: Any = None) -> NDArray[np.object_]:
         check_is_fitted(self)
