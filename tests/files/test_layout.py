@@ -46,6 +46,7 @@ def test_a_faulty_first_row_is_not_taken_for_units(load, first):
     ("text", "names"),
     [
         ("No,Gas,,Type\n,H2,CH4,\n1,2,3,a\n2,4,5,b\n", ["No", "H2", "CH4", "Type"]),
+        ("Gas,,Type\nH2,CH4,\n2,3,a\n4,5,b\n", ["H2", "CH4", "Type"]),
         (",A,,B,\nid,I,U,I,U\n1,2,3,4,5\n2,2,3,4,5\n", ["id", "A I", "A U", "B I", "B U"]),
         (",x,c\n0,1.5,a\n1,2.5,b\n", ["column_1", "x", "c"]),
         ("x,,,c\n1,2,3,a\n2,3,4,b\n", ["x", "column_2", "column_3", "c"]),

@@ -123,6 +123,13 @@ def test_units_are_found_when_they_are_few_uneven_or_named_by_fractions(seed):
     assert posed(named, target="y").group == "UnitID"
 
 
+@pytest.mark.parametrize("options", [{}, {"group": "unit"}])
+def test_a_name_typed_only_in_its_first_row_holds_for_the_rest(options):
+    table = transformers(0).sort_index()
+    problem = posed(table.assign(unit=table.unit.mask(table.unit.duplicated())), **options)
+    assert np.array_equal(problem.units, np.arange(200) // 10)
+
+
 def jittered(table):
     return table.assign(n0=table.n0 + np.random.default_rng(0).normal(0, 0.01, len(table)))
 

@@ -191,7 +191,7 @@ def _join_headings(
 ) -> tuple[list[str], int, int]:
     """The names, the place of their lowest row, and the place of the first row of data."""
     header, start = _without_remark_sign(rows[at], pattern), at + 1
-    if at and lines[at - 1] + 1 == lines[at] and 1 < _filled(rows[at - 1]) < _filled(header):
+    if at and lines[at - 1] + 1 == lines[at] and 1 < _filled(rows[at - 1]) <= _filled(header):
         header = _under(rows[at - 1], header) if pattern.is_heading(rows[at - 1]) else header
     for row in rows[start:-1]:
         words, values = pattern.tally(row)

@@ -170,9 +170,11 @@ def sampled(n_rows: int, n_sampled: int) -> list[Finding]:
     if n_rows <= n_sampled:
         return []
     message = Text(
-        f"Columns were chosen, and forests grown, on a sample of about {n_sampled:,} of the "
-        f"{n_rows:,} rows. The other models learned from all training rows.",
-        f"选列和随机森林使用了 {n_rows:,} 行中约 {n_sampled:,} 行的样本；其余模型使用全部训练行。",
+        f"Columns were chosen on a sample of about {n_sampled:,} of the {n_rows:,} rows. C4.5, "
+        "logistic regression and the network learned from all training rows, and the other "
+        "models from samples.",
+        f"选列使用了 {n_rows:,} 行中约 {n_sampled:,} 行的样本。C4.5、逻辑回归和神经网络使用"
+        "全部训练行，其余模型使用样本。",
     )
     return [Finding("sampled", message)]
 

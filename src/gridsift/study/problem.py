@@ -16,7 +16,7 @@ from gridsift.study import findings, screening
 from gridsift.study.screening import Reason, screen
 from gridsift.study.settings import Settings
 from gridsift.study.target import read_classes
-from gridsift.study.units import find_group, find_repeats, join_units, number_units
+from gridsift.study.units import filled_down, find_group, find_repeats, join_units, number_units
 
 _RECORDING = "recording"
 
@@ -101,7 +101,7 @@ def pose(source: Source, settings: Settings) -> Problem:
             left_out[group] = screening.GROUP
             data = data.select([j for j, name in enumerate(usable) if name != group])
     if group and groups is None:
-        groups = number_units(labeled[group])
+        groups = number_units(filled_down(labeled[group]))
     if groups is not None and (groups == groups[0]).all():
         raise InputError(
             f"{source.name}: all rows have the same '{group}', so none can be held out to test. "

@@ -35,6 +35,13 @@ def number_units(cells: pd.Series, in_order: bool = False) -> Ints:
     return numbers
 
 
+def filled_down(cells: pd.Series) -> pd.Series:
+    """A name that stands once, above blanks, holds for them: so CSV saves a merged cell."""
+    names = cells.dropna()
+    merged = 1 < len(names) < len(cells) and pd.notna(cells.iloc[0]) and names.is_unique
+    return cells.ffill() if merged else cells
+
+
 def find_group(data: Dataset, columns: Mapping[str, pd.Series], seed: int) -> str | None:
     """The column, if any, whose values name units that a model can recognize by the other columns.
 
@@ -46,6 +53,7 @@ def find_group(data: Dataset, columns: Mapping[str, pd.Series], seed: int) -> st
         cells = _as_numbers(cells)
         numeric = holds_numbers(cells)
         called_unit = bool(_UNIT_NAME.search(words_of(name)))
+        cells = filled_down(cells) if called_unit or not numeric else cells
         if (numeric and not called_unit and _has_fractions(cells)) or cells.isna().mean() > 0.5:
             continue
         units = number_units(cells, in_order=numeric)
