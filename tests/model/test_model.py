@@ -58,6 +58,16 @@ def test_python_takes_names_in_any_case_and_a_single_row():
         model.answer(X, threshold=80)
 
 
+def test_predict_warns_of_what_the_command_would_note():
+    with pytest.warns(UserWarning, match="training never saw.*'OFAF'"):
+        every_kind_of_test().predict({"H2": 1, "CH4": 1, "cooling": "OFAF"})
+
+
+def test_truth_values_match_in_any_spelling():
+    model = fitted_model(pd.DataFrame({"on": [True, False] * 5}), pd.Series(["a", "b"] * 5))
+    assert model.predict({"on": ["True", "false", "FALSE"]}).tolist() == ["a", "b", "b"]
+
+
 def test_one_column_never_stands_in_for_two():
     X = pd.DataFrame({"T": [1, 2, 3, 4], "t": [4, 1, 3, 2]})
     with pytest.raises(InputError, match="no column 't'"):

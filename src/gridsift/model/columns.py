@@ -123,4 +123,6 @@ def _distinct(cells: pd.Series) -> tuple[Ints, list[str]]:
 
 def _codes(places: Ints, texts: Sequence[str], values: Sequence[str]) -> Floats:
     code_of = {value: code for code, value in enumerate(values)}
+    if code_of.keys() <= {"FALSE", "TRUE"}:  # every program spells them its own way
+        texts = [text.upper() for text in texts]
     return np.array([*(code_of.get(text, np.nan) for text in texts), np.nan])[places]

@@ -1,5 +1,7 @@
 """A fitted model: what it needs of a table, its answers, and its file."""
 
+import warnings
+from collections.abc import Iterator
 from os import PathLike
 from pathlib import Path
 from typing import Any, Literal
@@ -21,7 +23,7 @@ from gridsift.model.network import Network
 from gridsift.model.rules import RuleBase
 from gridsift.model.stored import read_stored
 from gridsift.model.tree import Tree
-from gridsift.model.unusual import Range, remarks
+from gridsift.model.unusual import Range, Remark, remarks
 
 Classifier = Tree | Forest | Network
 
@@ -78,8 +80,16 @@ class Model(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tru
         return pd.Series(self.classes).to_numpy()
 
     def predict(self, table: Any) -> NDArray[Any]:
-        """Return each row's class. ``table`` is a frame or one row's dict, matched by name."""
-        return self.classes_[self.predict_proba(table).argmax(axis=1)]
+        """Return each row's class. ``table`` is a frame or one row's dict, matched by name.
+
+        It warns of unseen values and of numbers far from the training range; `answer` says where.
+        """
+        cells = self._cells(table)
+        X = self._coded(cells)
+        for remark in self._remarks(cells, X):
+            if remark.finding:
+                warnings.warn(remark.finding.message.en, stacklevel=2)
+        return self.classes_[self.classifier.predict_proba(X).argmax(axis=1)]
 
     def predict_proba(self, table: Any) -> Floats:
         """Return each class's probability, rows x classes, in the order of ``classes``."""
@@ -106,10 +116,9 @@ class Model(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tru
         best, probability = probabilities.argmax(axis=1), probabilities.max(axis=1)
 
         notes, findings = np.full(len(X), "", dtype=object), []
-        for j, (column, seen) in enumerate(zip(self.columns, self.ranges, strict=True)):
-            for remark in remarks(column, seen, cells.iloc[:, j], X[:, j]):
-                _append(notes, remark.rows, remark.notes(lang))
-                findings += [remark.finding] if remark.finding else []
+        for remark in self._remarks(cells, X):
+            _append(notes, remark.rows, remark.notes(lang))
+            findings += [remark.finding] if remark.finding else []
         withheld = probability < threshold
         why = Text(
             f"probability below the threshold of {threshold:g}", f"概率低于阈值 {threshold:g}"
@@ -148,6 +157,10 @@ class Model(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tru
         if repeated := list(cells.columns[cells.columns.duplicated()]):
             raise InputError(f"The table has several columns named {listing(repeated)}.")
         return cells.set_axis(self.column_names, axis=1)
+
+    def _remarks(self, cells: pd.DataFrame, X: Floats) -> Iterator[Remark]:
+        for j, (column, seen) in enumerate(zip(self.columns, self.ranges, strict=True)):
+            yield from remarks(column, seen, cells.iloc[:, j], X[:, j])
 
     def _coded(self, cells: pd.DataFrame) -> Floats:
         return with_built(encode(cells, self.columns), self.built)
