@@ -54,8 +54,6 @@ def test_python_takes_names_in_any_case_and_a_single_row():
         model.predict(X.assign(H2=pd.Timestamp("2024")))
     with pytest.raises(InputError, match="read_table"):
         model.predict("new.csv")
-    with pytest.raises(InputError, match="from 0 to 1, not 80"):
-        model.answer(X, threshold=80)
 
 
 def test_predict_warns_of_what_the_command_would_note():

@@ -108,8 +108,6 @@ class Model(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tru
         findings : list of Finding
             Unseen nominal values, and columns far from their training range.
         """
-        if not 0 <= threshold <= 1:
-            raise InputError(f"The threshold is a probability from 0 to 1, not {threshold}.")
         cells = self._cells(table)
         X = self._coded(cells)
         probabilities = self.classifier.predict_proba(X)
