@@ -83,6 +83,13 @@ def test_an_export_joins_its_tables(model, encoding):
     assert "breakers 1" in unwired.message.en
 
 
+@pytest.mark.parametrize(("spare", "nodes"), [("NULL NULL", 2), ("0 0", 1), ("0 21", 1)])
+def test_0_is_a_node_unless_it_plainly_stands_for_none(model, spare, nodes):
+    text = EXPORT.replace(" 11 12 ", " 0 12 ").replace("NULL NULL 61", f"{spare} 62")
+    model.write_text(text, encoding="utf-8")
+    assert len(read_grid(model).device("101开关").nodes) == nodes
+
+
 def test_an_export_may_be_spread_over_overlapping_files(tmp_path):
     cut = EXPORT.index("<Breaker")
     for name, text in [("a", EXPORT[cut:]), ("b", EXPORT[:cut]), ("c", EXPORT[cut:])]:

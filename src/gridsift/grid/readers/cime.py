@@ -5,7 +5,7 @@ The dump connects devices by ``nd``; its ``node`` is the solver's. The export co
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from functools import cache
 
 from gridsift.common.errors import InputError, listing
@@ -54,7 +54,8 @@ _COLUMNS = {
     *("nd", "i_nd", "j_nd", "k_nd", "i_node", "j_node"),
     *_NAMED,
 }
-_NO_NODE = ("", "-1", "0")
+_NOTHING = ("", "-1", "0")
+_PLACE_COLUMNS = ("substation", "voltagelevel", "basevoltage")
 _KV = re.compile(r"(?i)(?:^|[/.])(\d+(?:\.\d+)?)\s*kV")
 _NOMINAL_KV = (6, 10, 20, 35, 66, 110, 220, 330, 500, 750, 1000)
 
@@ -98,6 +99,7 @@ class CimeModel:
 def _add_dump(tables: Sequence[Table], builder: GridBuilder) -> None:
     source = tables[0].source
     level_of: dict[str, Level] = {}
+    no_node = _no_node(tables, ("i_nd", "j_nd"), lambda row: _station_and_kv(row.get("name", "")))
 
     @cache
     def level_at(station: str, kv: float | None) -> Level:
@@ -120,7 +122,7 @@ def _add_dump(tables: Sequence[Table], builder: GridBuilder) -> None:
                 level = level_of.get(node)
                 if kind in SWITCHES or (level is None and kv and kind != "line"):
                     level = level_at(station, kv)
-                if node not in _NO_NODE:
+                if node not in no_node:
                     ends.append((level, builder.node((source, node))))
                     if level:
                         level_of.setdefault(node, level)
@@ -154,6 +156,9 @@ class _Export:
         }
         self.levels: dict[tuple[str, ...], Level] = {}
         self.level_of: dict[str, Level] = {}
+        self.no_node = _no_node(
+            tables, ("i_node", "j_node"), lambda row: tuple(map(row.get, _PLACE_COLUMNS))
+        )
 
     def add_devices(self) -> None:
         for id in self.named["voltagelevel"]:
@@ -177,7 +182,7 @@ class _Export:
                 self.builder.add(id, name, kind, ends.pop(id), bay)
 
     def _ends(self, row: Record, columns: Sequence[str]) -> list[End]:
-        nodes = [row[column] for column in columns if row[column] not in _NO_NODE]
+        nodes = [row[column] for column in columns if row[column] not in self.no_node]
         level = None
         if not _reference(row, "voltagelevel"):
             level = next((self.level_of[node] for node in nodes if node in self.level_of), None)
@@ -213,6 +218,22 @@ class _Export:
         return self.named.get(title, {}).get(id, {}).get("name", "") if id else ""
 
 
+def _no_node(
+    tables: Sequence[Table], ends: tuple[str, str], place: Callable[[Record], Hashable]
+) -> Sequence[str]:
+    """The values that stand for no node. 0 is a node if just one level's switches meet there."""
+    places = set()
+    for table in tables:
+        if table.name in ("breaker", "disconnector") and set(ends) <= set(table.columns):
+            first, second = map(table.columns.index, ends)
+            for row in table.rows:
+                if row[first] == row[second] == "0":
+                    return _NOTHING
+                if "0" in (row[first], row[second]):
+                    places.add(place(dict(zip(table.columns, row, strict=True))))
+    return _NOTHING[:2] if len(places) == 1 else _NOTHING
+
+
 def _records(tables: Sequence[Table], title: str, needed: Sequence[str]) -> Iterator[Record]:
     for table in tables:
         if table.name == title and table.rows:
@@ -230,4 +251,4 @@ def _id(row: Record) -> str:
 
 def _reference(row: Record, column: str) -> str:
     value = row.get(column, "")
-    return "" if value in _NO_NODE else value
+    return "" if value in _NOTHING else value
