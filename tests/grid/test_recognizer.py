@@ -78,6 +78,27 @@ def test_small_sectionalised_yards_are_no_bridges(shipped, notation):
     assert list(named(shipped, [yard(notation)])) == ["single_bus_sect"]
 
 
+@pytest.mark.parametrize(
+    ("notation", "scheme"),
+    [
+        ("a-:L-:T-a a:L", "ring"),
+        ("a-:L-:T-:L-a", "ring"),
+        ("a-b a-:L-:T-b a:T b:L", "ring"),
+        ("a-:T-b b-c c-:L-a a:L b:L c:T", "ring"),
+        ("a-b a-:L-:T-b", "breaker_and_half"),
+        ("2*a-:L-:L-b a:T b:T", "breaker_and_half"),
+        ("a-b a-:T-b 2*a-:L 2*b-:L", "single_bus_sect"),
+    ],
+)
+def test_a_ring_may_have_busbar_objects_at_some_corners_only(shipped, notation, scheme):
+    assert list(named(shipped, [yard(notation)])) == [scheme]
+
+
+def test_many_sections_with_a_bypass(shipped):
+    notation = "a-b b-c c-d d-e e-f a-z " + " ".join(f"2*{busbar}-z:L" for busbar in "abcdef")
+    assert list(named(shipped, [yard(notation)])) == ["single_bus_sect_bypass"]
+
+
 def test_fresh_yards(shipped):
     right = [(named(shipped, generate_yards(s, 200, seed=11)) == s).mean() for s in SCHEMES]
     assert np.mean(right) >= 0.995
@@ -159,6 +180,26 @@ def test_a_correction_takes_effect_and_spares_a_schemes_other_yards(small):
     again = taught.learn(*lesson(yards[:1], "double_bus"))
     assert set(named(again, yards)) == {"double_bus"}
     assert len(again.examples) == 1
+
+
+def test_a_kind_that_looks_plain_is_only_remembered(small):
+    odd = [yard(f"{n}*a-.-:L a-.-:T") for n in (1, 3, 9)]
+    taught = small.learn(*lesson(odd, "ours"))
+    plain = [yard(f"{n}*a-:L a-:T") for n in (2, 3, 9)]
+    assert list(named(taught, odd + plain)) == ["ours"] * 3 + ["single_bus"] * 3
+
+
+def test_a_kind_of_a_built_in_scheme_can_be_split_off(small):
+    yards = [yard(f"a-c b-d {n}*a-:L-:T-b 2*c-:L-:L-d") for n in (2, 3, 4, 6)]
+    yards.append(yard("a-c b-d a-:L-b 2*a-:L-:T-b 2*c-:L-:L-d"))
+    taught = small.learn(*lesson(yards[:3], "ours"))
+    plain = [yard("3*a-:L-:T-b"), yard("2*a-:L-:T-b a-:L-b a:T")]
+    assert list(named(taught, yards + plain)) == ["ours"] * 5 + ["breaker_and_half"] * 2
+
+
+def test_two_pairs_of_sections_are_not_taken_for_more():
+    without = WiringRecognizer.train(["double_bus", "double_bus_multi_sect"], per_scheme=300)
+    assert list(named(without, [yard(TEXTBOOK["double_bus_double_sect"])])) == ["unknown"]
 
 
 def test_twin_levels_keep_different_corrections(small):

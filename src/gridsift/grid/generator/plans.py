@@ -178,7 +178,7 @@ def _bypassed(rng: Random, base: Callable[[Random], Plan]) -> Plan:
 
 
 def _sections_with_breakers(rng: Random) -> Plan:
-    busbars = "abcd"[: rng.choice([2, 2, 2, 3, 4])]
+    busbars = "abcdef"[: rng.choice([2, 2, 2, 2, 2, 3, 3, 4, 4, 5, 6])]
     ties = [_tie(rng, *pair, 0.1) for pair in pairwise(busbars)]
     return ties + [bay for busbar in busbars for bay in _bays(rng, busbar)]
 

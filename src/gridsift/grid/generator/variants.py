@@ -65,7 +65,7 @@ def _resized(forms: list[list[Cell]], rng: Random, freely: bool) -> list[Cell]:
             bays = [copied(cell) for cell in rng.choices(alike, k=min(number, _MOST_ALIKE))]
             for zone in (zone for bay in bays for zone in bay.zones if zone.feeders):
                 zone.feeders = any_feeder(rng) if other_feeders else zone.feeders
-            cells += [_shortened(bay, rng) if freely and j else bay for j, bay in enumerate(bays)]
+            cells += [_shortened(bay, rng) if j else bay for j, bay in enumerate(bays)]
         elif freely and len(alike[0].breakers) == 1 and rng.random() < 0.08:
             ends = frozenset().union(*(zone.busbars for zone in alike[0].zones))
             cells.append(Cell([Zone(ends)], []))  # a tie without its breaker

@@ -3,7 +3,7 @@
 A tree answers any yard, however strange, because each rule tests only a few features.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Self
 
 import numpy as np
@@ -16,6 +16,7 @@ from gridsift.grid.yard.features import DECIDING
 from gridsift.model.columns import Floats
 
 _KEYS = [feature.key for feature in DECIDING]
+_BUSBARS, _GROUPS = _KEYS.index("busbars"), _KEYS.index("busbar_pairs")
 _IS_SHARE = np.array([feature.is_share for feature in DECIDING])
 _ODD_BAY = 0.1  # one odd bay in ten does not make another scheme
 _SAMPLING = 0.25  # a sample misses the ends of a wide range
@@ -59,8 +60,17 @@ def of_generated(scheme: str, X: Floats) -> list[Experience]:
         low = np.where(_TIES, np.minimum(usual[0], 1), low)
         slack = _IS_SHARE * (_ODD_BAY + _SAMPLING * (high - low))
         below = np.maximum(low - slack, low * (1 - _SAMPLING * _IS_SHARE))
-        experiences.append(Experience.between(scheme, below, high + slack))
+        experiences += _by_groups(scheme, rows, below, high + slack)
     return experiences
+
+
+def _by_groups(scheme: str, X: Floats, low: Floats, high: Floats) -> Iterator[Experience]:
+    """Busbars and their groups vary together: the fewest of both may be another scheme."""
+    for number in np.unique(X[:, _GROUPS]):
+        own_low, own_high = low.copy(), high.copy()
+        own_low[_GROUPS] = own_high[_GROUPS] = number
+        own_low[_BUSBARS] = max(low[_BUSBARS], X[X[:, _GROUPS] == number, _BUSBARS].min())
+        yield Experience.between(scheme, own_low, own_high)
 
 
 def of_taught(scheme: str, X: Floats) -> Experience:

@@ -1,7 +1,7 @@
 """Growing a recogniser's tree from generated yards and a user's examples."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from random import Random
 
 import numpy as np
@@ -29,6 +29,7 @@ _Place = tuple[Sequence[Node], int]
 _EXAMPLES_FOR_A_FULL_CLASS = 3
 _FEWEST_VARIANTS = 40
 _MOST_TAKEN = 0.15
+_PLAIN_FORMS = 2
 _BUILD = [column.name not in ("share_idle", "share_loose") for column in COLUMNS]
 
 
@@ -48,18 +49,21 @@ def train(
         experience=experience,
         model=_fit(generated, recipe),
     )
-    if not (taught := list(_variants(generated, base, examples))):
+    taught, renamed = _variants(generated, base, examples)
+    if not taught:
         return base
     experience += tuple(of_taught(new.classes[0], deciding(new.features)) for new in taught)
     sample = Sample.joined([generated, *taught])
-    tree = _grafted(base.tree, sample.dataset(), len(generated.schemes), recipe)
+    kept = np.delete(np.arange(len(sample.schemes)), np.flatnonzero(renamed))
+    tree = _grafted(base.tree, sample.dataset().take(kept), int((~renamed).sum()), recipe)
     model = replace(base.model, classes=sample.classes, classifier=tree)
     return replace(base, experience=experience, model=model)
 
 
 def _grafted(tree: Tree, data: Dataset, n_known: int, recipe: Recipe) -> Tree:
     """Grow on only the leaves that the rows after ``n_known`` reach: other rules stay the same."""
-    nodes, grafts = list(tree.nodes), {}
+    added = (0.0,) * (data.n_classes - len(tree.nodes[0].counts))
+    nodes, grafts = [replace(node, counts=node.counts + added) for node in tree.nodes], {}
     for index, rows, _ in tree.walk(data.X):
         split, children = nodes[index].split, nodes[index].children
         nodes[index] = replace(_leaf(data.y[rows], data.n_classes), split=split, children=children)
@@ -114,10 +118,16 @@ def _centered(tree: Tree, X: Floats) -> Tree:
     return Tree(nodes)
 
 
-def _variants(generated: Sample, base: Stored, examples: Sequence[Example]) -> Iterator[Sample]:
-    """For each taught scheme, its examples multiplied into enough yards to learn a rule from."""
+def _variants(
+    generated: Sample, base: Stored, examples: Sequence[Example]
+) -> tuple[list[Sample], NDArray[np.bool_]]:
+    """For each taught scheme, its examples multiplied into enough yards to learn a rule from.
+
+    Also says which generated yards are of a kind that the user calls otherwise.
+    """
     counts = Counter(example.scheme for example in examples)
     found: dict[str, list[Floats]] = defaultdict(list)
+    renamed = np.zeros(len(generated.schemes), dtype=bool)
     rng = Random(base.recipe.seed)
     for example in examples:
         own = feature_table([example.devices])
@@ -130,19 +140,22 @@ def _variants(generated: Sample, base: Stored, examples: Sequence[Example]) -> I
         yards = vary_yard(example.devices, number, rng, freely=before == UNKNOWN)
         rows = np.vstack([own, feature_table(yards)])
         rows = rows[np.isin(_known_as(base, rows), [UNKNOWN, before, example.scheme])]
-        # An example that looks like a known scheme's everyday yards is only remembered.
-        if (
-            before == UNKNOWN
-            or _overlap(rows, generated.of_scheme(before)) < evidence * _MOST_TAKEN
-        ):
-            found[example.scheme].append(rows)
-    return (Sample.of(np.vstack(rows), scheme) for scheme, rows in found.items())
+        if before != UNKNOWN:
+            known = deciding(generated.of_scheme(before))[:, _BUILD]
+            ours = deciding(rows)[:, _BUILD]
+            alike = ((known >= ours.min(axis=0)) & (known <= ours.max(axis=0))).all(axis=1)
+            # An example that looks like a known scheme's everyday yards is only remembered.
+            if alike.mean() >= evidence * _MOST_TAKEN or alike[_plainest(known)].any():
+                continue
+            renamed[generated.schemes == before] |= alike
+        found[example.scheme].append(rows)
+    return [Sample.of(np.vstack(rows), scheme) for scheme, rows in found.items()], renamed
 
 
-def _overlap(variants: Floats, known: Floats) -> float:
-    """The share of a known scheme's yards that a rule for the variants would take over."""
-    seen = set(map(bytes, deciding(variants)[:, _BUILD]))
-    return sum(bytes(row) in seen for row in deciding(known)[:, _BUILD]) / len(known)
+def _plainest(X: Floats) -> Ints:
+    """A row for each of the commonest forms. Real yards are far more often plain than these."""
+    _, first, counts = np.unique(X, axis=0, return_index=True, return_counts=True)
+    return first[np.argsort(-counts, kind="stable")[:_PLAIN_FORMS]]
 
 
 def _known_as(base: Stored, features: Floats) -> NDArray[np.object_]:

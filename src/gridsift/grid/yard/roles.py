@@ -1,7 +1,7 @@
 """What each cell does: it is a bay, a tie or a string, and belongs to one connected part."""
 
 from collections import Counter, defaultdict
-from itertools import combinations
+from itertools import combinations, count, pairwise
 
 from msgspec import Struct, field
 
@@ -80,6 +80,8 @@ def find_parts(cells: list[Cell]) -> list[Part]:
         elif feeders.strip("L") or len(cell.zones[0].nodes) > 1 or cell.breakers:
             loose.append(Part(feeders=feeders, breakers=len(cell.breakers)))
     for part in parts.values():
+        if part.ties and _is_partly_marked_ring(part):
+            _mark_corners(part)
         if len(part.busbars) > 1:
             _settle_strings(part)
             _settle_bypasses(part)
@@ -170,6 +172,34 @@ def _are_shorted(cell: Cell, ends: list[int], center: int) -> bool:
     first, second = (cell.zones[place].busbars for place in ends)
     feeders = cell.zones[center].feeders
     return first == second or bool(feeders and first & second) or feeders.count("L") > 1
+
+
+def _is_partly_marked_ring(part: Part) -> bool:
+    """Whether it is one loop of breakers, with busbar objects at only some of its corners."""
+    junctions = [feeders for run in part.ties for feeders in run.junctions]
+    if not junctions or len(part.ties) != len(part.busbars):
+        return False
+    if len(part.ties) == 2 and all(run.junctions for run in part.ties):
+        return False  # two strings between two busbars
+    ends = Counter(end for run in part.ties for end in (run.first, run.second))
+    fed = {bay.busbars for bay in part.bays if bay.feeders}
+    return (
+        ends == {frozenset([busbar]): 2 for busbar in part.busbars}
+        and all(run.breakers for run in part.ties)
+        and not any(bay.breakers and bay.feeders.strip("C") for bay in part.bays)
+        and junctions.count("") + len(ends.keys() - fed) < 2
+    )
+
+
+def _mark_corners(part: Part) -> None:
+    """Make a busbar of each junction."""
+    fresh = count(max(part.busbars) + 1)
+    runs, part.ties = part.ties, []
+    for run in runs:
+        corners = {frozenset([next(fresh)]): feeders for feeders in run.junctions}
+        part.busbars.update(*corners)
+        part.bays += [Bay(corner, feeders, 0) for corner, feeders in corners.items() if feeders]
+        part.ties += [Run(*ends, 1) for ends in pairwise([run.first, *corners, run.second])]
 
 
 def _settle_strings(part: Part) -> None:
