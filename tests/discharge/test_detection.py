@@ -224,3 +224,16 @@ def test_real_triggered_segments_give_one_pulse_each():
     for path in REAL.glob("triggered/*/*.npy"):
         segments = extract_pulses(read_recording(path, rate=250e6))["segment"]
         assert 450 <= segments.nunique() <= len(segments) < 1.05 * segments.nunique()
+
+
+@pytest.mark.parametrize("period", [5000, 2**14, 50_000])
+def test_a_slow_ripple_hides_no_pulses(period):
+    samples, starts = train(damped_sine, np.geomspace(10, 100, 100), 10_000)
+    samples += 15 * np.sin(2 * np.pi * np.arange(len(samples)) / period)
+    assert np.mean(hits(found(samples, 1e8)["pd_location"], starts, 10_000) == 1) >= 0.99
+
+
+def test_slow_pulses_are_no_ripple():
+    shape = partial(damped_sine, decay=3000, period=4000)
+    samples, _ = train(shape, np.geomspace(20, 300, 50), 20_000)
+    assert not Trace(Recording(samples, 1e8), Settings()).alters

@@ -3,7 +3,7 @@
 import numpy as np
 
 from gridsift.discharge.recording import Floats, Integers
-from gridsift.discharge.trace import CHUNK, Trace
+from gridsift.discharge.trace import CHUNK, Trace, spread
 
 _PICKS = 1024  # they give the noise within 3%, for a small part of the cost of every sample
 _BLOCK_SECONDS = 100e-6
@@ -33,11 +33,11 @@ class Noise:
         self._step = trace.step
         self._pooled: float | None = None
         if trace.length >= 2 * self.block:
-            self._picks = _spread(self.block, _PICKS)
+            self._picks = spread(self.block, _PICKS)
             return
         self.block = trace.length
         count = _PICKS * 4 if trace.segments == 1 else int(np.clip(trace.length // 4, 128, _PICKS))
-        self._picks = _spread(trace.length, count)
+        self._picks = spread(trace.length, count)
         rows = range(min(trace.segments, max(CHUNK // 4 // trace.length, 3)))
         self._survey(trace.read(rows, 0, trace.length), count)
 
@@ -60,7 +60,7 @@ class Noise:
         peaks = height.argmax(axis=1)
         aligned = np.abs(peaks - np.median(peaks)) <= 0.1 * values.shape[1]
         self.triggered = len(values) > 1 and bool(aligned.mean() > 0.6)
-        lead = _spread(int(0.6 * np.median(onsets)), count)
+        lead = spread(int(0.6 * np.median(onsets)), count)
         if len(lead) >= _SHORTEST_LEAD:
             before = self._pool(values[:, lead])[1]
             if _trusts_lead(values, lead, before, overall, float(height.max())):
@@ -112,11 +112,3 @@ def _within(values: Floats, center: Floats, reach: Floats) -> tuple[Floats, Floa
     inner, number = values * kept, np.maximum(np.count_nonzero(kept, axis=1), 1)
     mean = inner.sum(axis=1) / number
     return mean, np.sqrt(np.abs(np.einsum("ij,ij->i", inner, inner) / number - mean**2))
-
-
-def _spread(length: int, count: int) -> Integers:
-    """Places all over a stretch, but not evenly spaced, which a periodic signal could match."""
-    if length <= count:
-        return np.arange(length)
-    slots = np.arange(count)
-    return ((slots + (slots * slots * 0.6180339887) % 1) * (length / count)).astype(np.int64)

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from gridsift.common.errors import InputError
-from gridsift.discharge.recording import Floats, Recording, Samples
+from gridsift.discharge.recording import Floats, Integers, Recording, Samples
 from gridsift.discharge.settings import Settings
 
 CHUNK = 2**20
@@ -16,6 +16,7 @@ _NOTCH_QUALITY = 30
 _SETTLED = 28  # time constants, after which a filter has forgotten all but 1e-12
 _LONGEST_MARGIN = 2**22
 _BASELINE_SECONDS = 250e-6  # short beside a mains cycle, long beside a pulse
+_RIPPLE_SECONDS, _RIPPLE_SAMPLES = 4e-6, 256  # a shorter span would follow the pulses too
 _FEWEST_SPANS = 8
 _FEWEST_FLICKERS = 4
 
@@ -48,7 +49,14 @@ class Trace:
             low, high = settings.band or (0, np.inf)
             self.step *= np.sqrt((min(high, recording.rate / 2) - low) / (recording.rate / 2))
         self._span = int(np.clip(recording.rate * _BASELINE_SECONDS, 64, 2**14))
-        self._wanders = self._baseline_wanders()
+        self._wanders = False
+        spans = min(self.length, CHUNK) // self._span
+        if spans >= _FEWEST_SPANS and self.length / recording.rate >= 2 * _BASELINE_SECONDS:
+            probe = self._filtered(range(1), 0, spans * self._span)[0]
+            shortest = max(int(recording.rate * _RIPPLE_SECONDS), _RIPPLE_SAMPLES)
+            ripple = _span_for_ripple(probe, shortest, self._span)
+            self._wanders = bool(ripple) or _wanders(probe, self._span)
+            self._span = ripple or self._span
         self.alters = self._wanders or self._sections is not None
 
     def read(self, rows: range, start: int, stop: int) -> Floats:
@@ -83,16 +91,59 @@ class Trace:
         clean = sosfiltfilt(self._sections, raw, padtype="even", padlen=padding)
         return clean[:, start - first : stop - first]
 
-    def _baseline_wanders(self) -> bool:
-        """Whether the medians of short spans differ by more than their noise explains."""
-        spans = min(self.length, CHUNK) // self._span
-        if spans < _FEWEST_SPANS or self.length / self.recording.rate < 2 * _BASELINE_SECONDS:
-            return False
-        probe = self._filtered(range(1), 0, spans * self._span).reshape(spans, -1)
-        picks = probe[:: max(spans // 64, 1) | 1, :: max(self._span // 64, 1) | 1]
-        lower, middle, upper = np.percentile(picks.astype(np.float64), [25, 50, 75], axis=1)
-        between = np.median(np.abs(middle - np.median(middle)))
-        return bool(between > 0.25 * np.median(upper - lower))
+
+def _wanders(probe: Samples, span: int) -> bool:
+    """Whether the medians of spans differ by more than their noise explains."""
+    middle, noise = _medians_and_noise(probe, span)
+    return bool(np.median(np.abs(middle - np.median(middle))) > 0.25 * noise)
+
+
+def _span_for_ripple(probe: Samples, shortest: int, usual: int) -> int | None:
+    """A span short enough to follow a steady ripple, such as a converter's, if there is one."""
+    if 2 * shortest > usual:
+        return None
+    middle, noise = _medians_and_noise(probe, shortest)
+    swings = np.sort(np.abs(middle - middle.mean()))
+    typical, large = swings[len(swings) // 2], swings[-len(swings) // 20]
+    # Slow noise and slow pulses have outliers, and they may be what the sensor is there for.
+    if typical < noise or large > 2 * typical:
+        return None
+    span = usual
+    while span >= 2 * shortest and _off_line(probe, span) > 1.3 * _off_line(probe, shortest):
+        span //= 2
+    return span if span < usual else None
+
+
+def _medians_and_noise(probe: Samples, span: int) -> tuple[Floats, float]:
+    """The medians of some spans, and the usual distance between a span's quartiles."""
+    picks = np.sort(_picks(probe, span), axis=1)
+    count = picks.shape[1]
+    middle = (picks[:, count // 2] + picks[:, -1 - count // 2]) / 2
+    return middle, float(np.median(picks[:, -1 - count // 4] - picks[:, count // 4]))
+
+
+def _off_line(probe: Samples, span: int) -> float:
+    """How far the samples of two spans usually lie from a straight line."""
+    picks = _picks(probe, 2 * span)
+    half = picks.shape[1] // 2
+    first, second = (np.median(part, axis=1) for part in (picks[:, :half], picks[:, -half:]))
+    ramp = np.linspace(-0.5, 1.5, picks.shape[1])
+    return float(np.median(np.abs(picks - first[:, None] - np.outer(second - first, ramp))))
+
+
+def _picks(probe: Samples, span: int) -> Floats:
+    """Some 64 samples from each of up to 64 spans, at places that no period can match."""
+    spans = len(probe) // span
+    rows = probe[: spans * span].reshape(spans, span)
+    return rows[spread(spans, 64), :: max(span // 64, 1) | 1].astype(np.float64)
+
+
+def spread(length: int, count: int) -> Integers:
+    """Places all over a stretch, but not evenly spaced, which a periodic signal could match."""
+    if length <= count:
+        return np.arange(length)
+    slots = np.arange(count)
+    return ((slots + (slots * slots * 0.6180339887) % 1) * (length / count)).astype(np.int64)
 
 
 def read_only(values: Samples) -> Floats:

@@ -94,7 +94,7 @@ def mixed_rates(extraction: Extraction) -> list[Finding]:
     rates = extraction.sample_rates
     if not rates or max(rates) < 1.01 * min(rates):
         return []
-    listed = ", ".join(f"{rate:.6g}" for rate in rates[:8])
+    listed = ", ".join(f"{rate:.6g}" for rate in rates[:8]) + ", ..." * (len(rates) > 8)
     message = Text(
         f"The recordings have different sample rates ({listed} Hz). A pulse's shape depends on the "
         "rate, so a model may tell the rates apart and not the classes. Record all at one rate.",

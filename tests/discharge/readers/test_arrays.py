@@ -120,3 +120,10 @@ def test_a_missing_reader_names_its_install_command(tmp_path, monkeypatch):
     (tmp_path / "a.h5").write_bytes(b"x")
     with pytest.raises(InputError, match=r"pip install .*\[scopes\]"):
         read_recording(tmp_path / "a.h5")
+
+
+def test_an_npz_is_read_like_a_mat_file(tmp_path):
+    samples = np.random.default_rng(0).normal(size=100)
+    np.savez_compressed(tmp_path / "a.npz", signal=samples, fs=2e6)
+    recording = read_recording(tmp_path / "a.npz")
+    assert (recording.rate, recording.samples[0].tolist()) == (2e6, samples.tolist())

@@ -158,3 +158,10 @@ def test_mutated_and_truncated_text_gives_pulses_or_a_clear_error(read, name):
 
 ROUNDS = 12
 SCRAPS = ["", *'\n,;"\t -.e#:∞\0', "9" * 30, "e999", "e-300", "nan", "\n\n", "(ms)", "时间", "0"]
+
+
+@pytest.mark.parametrize("names", ["t,V", "Time,Volts", "Time (s),Volt"])
+def test_names_below_a_remark_are_no_row_of_units(tmp_path, names):
+    rows = "".join(f"{n / 1000},{n * 7 % 5}.5\n" for n in range(100))
+    (tmp_path / "a.csv").write_text(f"Model,Ours\n{names}\n{rows}", encoding="utf-8")
+    assert read_recording(tmp_path / "a.csv").rate == 1000

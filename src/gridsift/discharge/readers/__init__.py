@@ -15,6 +15,7 @@ from gridsift.discharge.settings import Settings, settings_from
 
 _BINARY_READERS: dict[str, Callable[[Path, str], Capture]] = {
     ".npy": arrays.read_npy,
+    ".npz": arrays.read_npz,
     ".wav": arrays.read_wav,
     ".mat": arrays.read_mat,
     ".h5": arrays.read_hdf5,
@@ -36,8 +37,8 @@ def read_recording(
     Parameters
     ----------
     path : str or Path
-        A text export, or a ``.npy``, ``.wav``, ``.mat``, ``.h5``, ``.tdms``, ``.trc``, ``.wfm``,
-        ``.isf`` or ``.bin`` file.
+        A text export, or a ``.npy``, ``.npz``, ``.wav``, ``.mat``, ``.h5``, ``.tdms``, ``.trc``,
+        ``.wfm``, ``.isf`` or ``.bin`` file.
     rate : float, optional
         Samples a second. It is needed where the file does not say.
     channel : str, optional

@@ -32,6 +32,11 @@ def read_npy(path: Path, source: str) -> Capture:
     return Capture({"1": Channel(samples)})
 
 
+def read_npz(path: Path, source: str) -> Capture:
+    with path.open("rb") as file, np.load(file, allow_pickle=False) as archive:
+        return _from_variables(dict(archive), source)
+
+
 def read_wav(path: Path, source: str) -> Capture:
     from scipy.io import wavfile
 

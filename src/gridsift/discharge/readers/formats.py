@@ -3,7 +3,7 @@
 from pathlib import Path
 
 TEXT = (".csv", ".txt", ".tsv", ".dat", ".asc", ".prn", ".lvm")
-BINARY = (".npy", ".wav", ".mat", ".h5", ".hdf5", ".tdms", ".trc", ".wfm", ".isf", ".bin")
+BINARY = (".npy", ".npz", ".wav", ".mat", ".h5", ".hdf5", ".tdms", ".trc", ".wfm", ".isf", ".bin")
 
 
 def companion(path: Path) -> Path | None:

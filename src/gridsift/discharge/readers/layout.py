@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from itertools import islice, pairwise
 
 from gridsift.common.errors import InputError
-from gridsift.discharge.readers.units import split_unit
+from gridsift.discharge.readers.units import names_time, split_unit
 
 # Instruments write infinity for a sample past their range.
 _NUMBER = re.compile(r"[+-]?(?:(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:e[+-]?\d+)?|inf(?:inity)?)", re.I)
@@ -47,6 +47,8 @@ class Layout:
             return [""] * len(self.columns)
         names, units = zip(*map(split_unit, cells[-1]), strict=True)
         if len(rows) == 2 and any(units) and not any(names[1:] or names):
+            if names[0] and names_time(cells[1][0]):  # "Time,Volt" may stand below any remark
+                cells[0][0], cells[1][0] = cells[1][0], ""
             pairs = zip(*cells, strict=True)
             return [f"{name} ({unit.strip('()[]')})" if unit else name for name, unit in pairs]
         return cells[-1]
