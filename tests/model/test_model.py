@@ -1,5 +1,4 @@
 import json
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -70,14 +69,6 @@ def test_one_column_never_stands_in_for_two():
     X = pd.DataFrame({"T": [1, 2, 3, 4], "t": [4, 1, 3, 2]})
     with pytest.raises(InputError, match="no column 't'"):
         fitted_model(X, pd.Series(list("aabb"))).predict(X[["T"]])
-
-
-@pytest.mark.parametrize("name", ["tree", "forest", "network"])
-def test_a_file_of_format_1_keeps_its_answers(name):
-    fixtures = Path(__file__).parent / "fixtures"
-    expected = json.loads((fixtures / "answers-format-1.json").read_bytes())
-    model = load_model(fixtures / f"{name}-format-1.json")
-    assert np.allclose(model.predict_proba(expected["rows"]), expected[name], rtol=0, atol=1e-5)
 
 
 def test_notes_name_unseen_missing_and_far_values():

@@ -47,5 +47,7 @@ def kernel(**options: Any) -> Callable[[Function], Function]:
 
 def helper(**options: Any) -> Callable[[Function], Function]:
     """Compile a function that only kernels call: with no Python entry it compiles sooner."""
-    options = {**_ALWAYS, "no_cpython_wrapper": True, **options}
+    # Left as a call, reordered sums would round one way when fresh and another when cached.
+    inline = "fastmath" in options
+    options = {**_ALWAYS, "no_cpython_wrapper": True, "forceinline": inline, **options}
     return cast(Callable[[Function], Function], numba.njit(**options))

@@ -206,7 +206,7 @@ def _newton_system(
     return gram
 
 
-@helper()
+@helper(fastmath=REORDER)
 def _choose_terms(gram: Floats, weights: Floats, tolls: Floats, penalty: Penalty) -> None:
     """Solve for new weights, adding and dropping one term at a time from those at hand."""
     width, most = len(tolls), penalty.max_terms

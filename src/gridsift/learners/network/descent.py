@@ -81,7 +81,7 @@ class Descent:
         return [part.reshape(n, -1) for part, n in zip(flat, self._net.widths[1:], strict=True)]
 
 
-@helper(fastmath=REORDER, forceinline=True)
+@helper(fastmath=REORDER)
 def _exp(x: np.float32) -> np.float32:
     """For x up to 0. Unlike the library's, this runs on many numbers at once."""
     x = (x if x > f32(-30) else f32(-30)) * f32(1 / 64)
