@@ -99,7 +99,7 @@ def test_a_diagnosis_has_a_verdict_for_each_recording(model, tmp_path):
     (warning,) = (finding for finding in found.findings if finding.kind == "sample_rate")
     assert "'fast.csv' (2e+06 Hz) differs from that of training (1e+06" in warning.message.en
     assert {"bad_file", "no_pulses"} <= kinds(found)
-    assert diagnose(model, [tmp_path / "a.csv"], threshold=1.1).verdicts["verdict"][0] is None
+    assert diagnose(model, [tmp_path / "a.csv"], threshold=1.0).verdicts["verdict"][0] is None
     assert diagnose(model, [tmp_path / "calm.csv"]).summary().en.endswith("so no verdict")
 
 

@@ -86,6 +86,7 @@ def test_an_export_joins_its_tables(model, encoding):
 @pytest.mark.parametrize(("spare", "nodes"), [("NULL NULL", 2), ("0 0", 1), ("0 21", 1)])
 def test_0_is_a_node_unless_it_plainly_stands_for_none(model, spare, nodes):
     text = EXPORT.replace(" 11 12 ", " 0 12 ").replace("NULL NULL 61", f"{spare} 62")
+    text = text.replace("</Breaker", "# 3 3 102开关 12 13 61 0\n</Breaker")
     model.write_text(text, encoding="utf-8")
     assert len(read_grid(model).device("101开关").nodes) == nodes
 

@@ -53,7 +53,7 @@ def of_generated(scheme: str, X: Floats) -> list[Experience]:
     """The ranges of many yards (yards x deciding features), with and without a closed loop."""
     looped = X[:, _KEYS.index("loops")] > 0
     both = min(looped.sum(), (~looped).sum()) >= _FEWEST_YARDS
-    experiences = []
+    experiences: list[Experience] = []
     for rows in [X[looped], X[~looped]] if both else [X]:
         usual = np.quantile(rows, [_ACCIDENTS, 1 - _ACCIDENTS], axis=0, method="nearest")
         low, high = np.where(_LAYOUT, usual, [rows.min(axis=0), rows.max(axis=0)])
