@@ -24,7 +24,7 @@ from gridsift.study.folds import among, inner_folds, sample
 from gridsift.study.settings import TREES, Settings
 
 _ROWS_TO_COMPARE = 15_000
-_TIE = 0.02  # trees within one standard error tie, but none further apart than this
+_MOST_ERROR = 0.02  # on few rows a standard error is so wide that any tree would tie
 
 
 @dataclass(frozen=True)
@@ -121,11 +121,14 @@ class Workshop:
         tested = np.concatenate([test for _, test in folds])
         together, total = tested if units is None else units[tested], weights[tested].sum()
         shares = {m: np.bincount(together, np.concatenate(right[m])) / total for m in TREES}
-        best = max(shares.values(), key=np.sum)
+        best = max(TREES, key=lambda method: shares[method].sum())
 
         def ties(method: str) -> bool:
-            differences = best - shares[method]
-            return differences.sum() <= min(math.sqrt((differences**2).sum()), _TIE) + 1e-12
+            """Within one standard error of the best; or up to two, for a far shorter tree."""
+            differences = shares[best] - shares[method]
+            error = min(math.sqrt((differences**2).sum()), _MOST_ERROR)
+            shorter = min(max(length[best] / max(length[method], 1), 1), 2)
+            return differences.sum() <= error * shorter + 1e-12
 
         return min(filter(ties, TREES), key=length.__getitem__)
 

@@ -50,7 +50,7 @@ def fit_multivariate(
     seed : decides which rows stand for all, where there are many.
     units : (rows,) rows with one number are not independent. The tree's size is then checked on
         units that are held out.
-    n_measured : the columns from here on are built ones, which pay more for a place in a sum.
+    n_measured : the columns from here on are built ones, which are never added to a sum.
     """
     sample = Sample.of(data, seed, _MOST_ROWS, n_measured)
     grower = Grower(sample, directions == "all", min(max_terms, len(data.columns)))

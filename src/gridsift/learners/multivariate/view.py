@@ -12,8 +12,8 @@ Scored = tuple[float, Test]
 
 SHARPNESS = 4.0
 """The weight that a test starts with, per spread."""
-BUILT_TOLL = 12.0
-"""In nats: what a built column pays for a place in a sum, where it is hard to read."""
+BUILT_TOLL = 1e6
+"""More than any gain: a built column may begin a test, but a sum of several is hard to read."""
 _LACKING_TOLL = 0.3  # for each row that a term would leave undecided
 _VALUE_PRICE = 0.7
 _POOL = 32
