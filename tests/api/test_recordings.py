@@ -134,6 +134,13 @@ def test_a_table_of_features_is_no_recording(model, tmp_path):
     assert [is_recording(tmp_path / n, model) for n in names] == [True, False, False, True, True]
 
 
+@pytest.mark.parametrize("cells", [[1.5, 7.5], [1.5, 1.5]], ids=["only T", "no column"])
+def test_a_plain_table_is_no_recording_whatever_its_model_needs(cells, tmp_path):
+    table = pd.DataFrame({"T": cells * 5, "y": ["a", "b"] * 5})
+    table.to_csv(tmp_path / "table.csv")
+    assert not is_recording(tmp_path / "table.csv", gs.run_study(table, trees=5, folds=2).model)
+
+
 def test_telling_them_apart_loads_nothing_heavy():
     program = "import sys, gridsift.api.recordings; print({'numba', 'scipy'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", program]).strip() == b"set()"

@@ -21,6 +21,12 @@ def test_copies_of_a_row_do_not_narrow_the_interval():
     assert copied.interval == pytest.approx(score(y, predicted).interval, abs=0.005)
 
 
+def test_a_few_units_that_agree_leave_the_interval_wide():
+    y, units = np.zeros(3500, dtype=int), np.arange(3500) // 500
+    low, high = score(y, (np.arange(3500) % 20 == 0).astype(int), units).interval
+    assert low < 0.7 < 0.95 < high
+
+
 def test_the_threshold_table_counts_each_outcome():
     y, probabilities = np.array([0, 0, 1, 1]), np.array([[9, 1], [3, 7], [4, 6], [2, 8]]) / 10
     rows = {row.threshold: row for row in threshold_table(y, probabilities)}

@@ -117,7 +117,8 @@ def is_recording(path: Path, model: Model) -> bool:
     # A scope's header may have such words as "T" and "rms", but not these.
     telling = {name for name in COLUMNS if "_" in name} | {"mainfreq", "kurtosis", "skewness"}
     needed = {name.lower() for name in model.column_names}
-    return not (words & telling or (needed and needed != {"t"} and needed <= words))
+    decisive = model.extraction is None or needed - {"t"}
+    return not (words & telling or (decisive and needed <= words))
 
 
 def diagnose(

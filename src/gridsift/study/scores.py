@@ -105,12 +105,13 @@ def _effective_rows(right: Floats, units: Ints | None) -> float:
     if units is None:
         return len(right)
     numbers = np.unique(units, return_inverse=True)[1]
-    n_units = int(numbers.max()) + 1
+    sizes = np.bincount(numbers)
     between = (np.bincount(numbers, right - right.mean()) ** 2).sum()
-    if between == 0 or n_units == 1:
-        return n_units
-    effective = right.var() * len(right) ** 2 / between * (n_units - 1) / n_units
-    return float(np.clip(effective, 1, len(right)))
+    # A few units that agree prove little, so one more is imagined that is half wrong.
+    between += (sizes.mean() - 1) ** 2 / 4
+    fewest = len(right) ** 2 / (sizes**2).sum()  # if a unit's rows always erred together
+    effective = right.var() * len(right) ** 2 / between if between else fewest
+    return float(np.clip(effective, fewest, len(right)))
 
 
 def _wilson(share: float, n: float) -> tuple[float, float]:
