@@ -1,5 +1,6 @@
 """The ``gridsift`` command. Its subcommands import what is heavy only when they run."""
 
+import gc
 import io
 import sys
 from importlib import import_module
@@ -68,5 +69,6 @@ class Commands(click.Group):
 @click.version_option(__version__, prog_name="gridsift")
 def main() -> None:
     """Find which measurements matter, and get a classifier that a person can read."""
+    gc.set_threshold(100_000)  # at the default, loading the libraries sets off many full sweeps
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a GBK console lacks some characters

@@ -15,7 +15,7 @@ from gridsift.study.scores import lead_over_chance
 Subset = tuple[int, ...]
 
 _MOST_ROWS = 12_000
-_ROWS_TIMES_TREES = 200_000
+_ROWS_TIMES_TREES = 140_000
 _MOST_IN_LEAF = 40
 _FEWEST_IN_CLASS = 5  # a smaller class's recall is too much a matter of luck
 
@@ -72,7 +72,7 @@ class Judge:
 
     def margin(self, subset: Subset) -> float:
         """How far its balanced accuracy is along the way from chance to perfect."""
-        chance = 1 / max(np.count_nonzero(self._counts), 2)
+        chance = 1 / max(int(np.count_nonzero(self._counts)), 2)
         return (self.merit(subset).scores[1] - chance) / (1 - chance)
 
     def _merit(self, grown: Grown) -> Merit:
