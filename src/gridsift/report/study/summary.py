@@ -14,7 +14,7 @@ from gridsift.report.study.answer import MODEL_NAMES, Answer
 from gridsift.report.words import one_line, percent
 from gridsift.study.result import Result
 
-_MOST_REMARKS = 3
+_MOST_REMARKS = 5
 _MOST_RULES = 3
 _RULE_CELLS = 150
 
