@@ -38,6 +38,7 @@ def type_row(page, model, row):
 
 
 @pytest.mark.parametrize("name", ["odd", "multivariate", "logistic", "network"])
+@pytest.mark.filterwarnings("ignore:.*training never saw")
 def test_the_form_gives_the_models_own_answer(show, study, report, name):
     page, model = show(report(name, "zh")[0]), study(name).model
     table = odd_table(150).replace({"cooling": {"OFAF": "never seen"}})
