@@ -63,3 +63,8 @@ class Dataset:
         totals = np.bincount(self.y, self.row_weights, self.n_classes)
         even = totals.sum() / np.count_nonzero(totals)
         return replace(self, class_weights=even / np.where(totals > 0, totals, even))
+
+
+def unit_numbers(units: Ints | None, n_rows: int) -> Ints:
+    """Number the rows' units from 0 without gaps. Where there are none, each row is its own."""
+    return np.arange(n_rows) if units is None else np.unique(units, return_inverse=True)[1]

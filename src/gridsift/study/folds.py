@@ -3,7 +3,7 @@
 import numpy as np
 
 from gridsift.model.columns import Ints
-from gridsift.prepare.dataset import Dataset
+from gridsift.prepare.dataset import Dataset, unit_numbers
 
 Fold = tuple[Ints, Ints]
 """The training rows and the test rows."""
@@ -60,7 +60,7 @@ def among(units: Ints | None, rows: Ints) -> Ints | None:
 
 def _deal(y: Ints, units: Ints | None, seed: int, by_size: bool) -> Ints:
     """Line the units up by their commonest class, and give each row its unit's place."""
-    numbers = np.arange(len(y)) if units is None else np.unique(units, return_inverse=True)[1]
+    numbers = unit_numbers(units, len(y))
     pairs, counts = np.unique(numbers * (y.max() + 1) + y, return_counts=True)
     rising = pairs[np.argsort(counts, kind="stable")]
     commonest = np.empty(numbers.max() + 1, dtype=np.intp)

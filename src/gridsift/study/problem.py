@@ -18,7 +18,7 @@ from gridsift.study.settings import Settings
 from gridsift.study.target import read_classes
 from gridsift.study.units import filled_down, find_group, find_repeats, join_units, number_units
 
-_RECORDING = "recording"
+RECORDING = "recording"
 
 
 @dataclass(frozen=True)
@@ -80,8 +80,8 @@ def pose(source: Source, settings: Settings) -> Problem:
     left_out = {name: why for name, why in source.left_out.items() if name not in wanted}
     left_out |= dict.fromkeys(settings.ignore, screening.IGNORED)
     group = settings.group
-    if not group and _RECORDING in frame and _RECORDING not in {target, *wanted}:
-        group = _RECORDING
+    if not group and RECORDING in frame and RECORDING not in {target, *wanted}:
+        group = RECORDING
     if group and group not in wanted:
         left_out[group] = screening.GROUP
     free = sorted(set(frame.columns) - {target, *left_out})

@@ -20,7 +20,7 @@ from gridsift.study import findings, overview
 from gridsift.study.choice import FEWEST_TO_TEST
 from gridsift.study.folds import SAMPLE_ROWS, hold_out, make_folds, sample
 from gridsift.study.pooling import Pool
-from gridsift.study.problem import Problem, Source, pose
+from gridsift.study.problem import RECORDING, Problem, Source, pose
 from gridsift.study.result import Correlations, Result, Validation
 from gridsift.study.scores import Score, confusion, lead_over_chance, threshold_table
 from gridsift.study.settings import Settings
@@ -144,7 +144,7 @@ def _doubts(problem: Problem, final: Final, pool: Pool, scores: dict[str, Score]
     groups = problem.units if group else None
     if group and groups is not None:
         honest = scores["forest_all_columns"].accuracy
-        detected = group not in (settings.group, "recording")
+        detected = group not in (settings.group, RECORDING)
         found += findings.grouped(group, len(np.unique(groups)), honest, final.shuffled, detected)
     if len(data.y) < FEWEST_TO_TEST:
         found += findings.few_rows(len(data.y))

@@ -6,6 +6,7 @@ import numpy as np
 from msgspec import Struct
 
 from gridsift.model.columns import Floats, Ints
+from gridsift.prepare.dataset import unit_numbers
 
 THRESHOLDS = (*(step / 20 for step in range(20)), 0.99)
 _Z = 1.96
@@ -94,7 +95,7 @@ def threshold_table(y: Ints, probabilities: Floats) -> list[ThresholdRow]:
 
 def verdicts(y: Ints, probabilities: Floats, units: Ints) -> np.typing.NDArray[np.bool_]:
     """For each unit, whether its mean probabilities name the class of most of its rows."""
-    numbers = np.unique(units, return_inverse=True)[1]
+    numbers = unit_numbers(units, len(y))
     summed = [np.bincount(numbers, column) for column in probabilities.T]
     actual = [np.bincount(numbers, y == k) for k in range(probabilities.shape[1])]
     return np.argmax(summed, axis=0) == np.argmax(actual, axis=0)
@@ -104,7 +105,7 @@ def _effective_rows(right: Floats, units: Ints | None) -> float:
     """How many independent rows would give a mean this sure. A unit's rows err together."""
     if units is None:
         return len(right)
-    numbers = np.unique(units, return_inverse=True)[1]
+    numbers = unit_numbers(units, len(right))
     sizes = np.bincount(numbers)
     between = (np.bincount(numbers, right - right.mean()) ** 2).sum()
     # A few units that agree prove little, so one more is imagined that is half wrong.

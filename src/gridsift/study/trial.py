@@ -110,7 +110,8 @@ def try_fold(job: Job, fold: Fold, with_components: bool) -> Tested:
             record(name, probabilities)
             if method in TREES:
                 tested.leaves[name] = _leaves(fitted)
-    for confidence in {*CONFIDENCES, job.settings.confidence}:
+    tested.by_confidence[job.settings.confidence] = tested.answers["c45"], tested.leaves["c45"]
+    for confidence in set(CONFIDENCES) - {job.settings.confidence}:
         fitted = workshop.c45(confidence)
         tested.by_confidence[confidence] = _answers(fitted.predict_proba(X)), _leaves(fitted)
     return tested

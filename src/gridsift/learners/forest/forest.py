@@ -15,6 +15,7 @@ from gridsift.learners.forest.workspace import Sample, Seeds
 from gridsift.model.columns import Floats, Ints
 from gridsift.model.forest import Bins, Forest, Trees
 from gridsift.model.forest_walk import Trial, count_votes
+from gridsift.prepare.dataset import unit_numbers
 
 _ROWS_IN_A_BATCH = 300_000
 _FEWEST_ROWS = 20  # a rarer class would spread its leaves over much of the table
@@ -113,7 +114,7 @@ def _sample(binned: Binned, units: Ints | None, min_rows: int) -> Sample:
     sizes = np.bincount(y, minlength=len(binned.class_weights))
     lightest, heaviest = (end(binned.class_weights[sizes > 0]) for end in (np.min, np.max))
     extra = (binned.class_weights - lightest) * np.bincount(y, binned.row_weights, len(sizes))
-    numbers = np.arange(len(y)) if units is None else np.unique(units, return_inverse=True)[1]
+    numbers = unit_numbers(units, len(y))
     return Sample(
         tops=np.concatenate([[], *binned.tops]),
         firsts=np.cumsum([0, *map(len, binned.tops)]),

@@ -11,7 +11,7 @@ from gridsift.learners.network.descent import Descent, Rows
 from gridsift.model.columns import Floats, Ints
 from gridsift.model.network import Layer, Network
 from gridsift.model.scaling import Method
-from gridsift.prepare.dataset import Dataset
+from gridsift.prepare.dataset import Dataset, unit_numbers
 from gridsift.prepare.pca import Components, fit_pca
 from gridsift.prepare.scaling import fit_scaler
 
@@ -128,7 +128,7 @@ def _gains(components: Components) -> Floats:
 
 def _held_out(y: Ints, units: Ints | None, random: np.random.Generator) -> Ints:
     """Choose rows to judge by: whole units, a like share of each class, and never its only ones."""
-    numbers = np.arange(len(y)) if units is None else np.unique(units, return_inverse=True)[1]
+    numbers = unit_numbers(units, len(y))
     n_units = numbers.max() + 1
     rarity = np.argsort(np.argsort(np.bincount(y), kind="stable"))[y]
     rarest = np.full(n_units, rarity.max())  # a unit counts as its rarest class
