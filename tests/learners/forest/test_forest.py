@@ -9,7 +9,7 @@ from sklearn.utils.estimator_checks import check_estimator
 
 from gridsift import ForestClassifier, InputError
 from gridsift.learners.forest.binning import bin_columns
-from gridsift.learners.forest.forest import grow_forest
+from gridsift.learners.forest.forest import GrowingForest, grow_forest
 from tests.shared import needs_shared, real_table
 from tests.tables import as_dataset, mixed_table
 
@@ -41,6 +41,16 @@ def test_the_job_count_changes_nothing():
     assert (one.votes == two.votes).all()
     assert (one.importance.low == two.importance.low).all()
     assert (one.group_importance.high == two.group_importance.high).all()
+
+
+def test_a_forest_grown_in_rounds_is_the_one_grown_at_one_go():
+    binned = bin_columns(as_dataset(*mixed_table()))
+    growing = GrowingForest(binned, 3, importance=True, keep_trees=True)
+    for n_trees, grown in [(n, growing.grow_to(n)) for n in (7, 7, 80)]:
+        whole = grow_forest(binned, n_trees, 3, importance=True, keep_trees=True)
+        assert grown.forest == whole.forest
+        assert grown.votes == pytest.approx(whole.votes)
+        assert grown.importance.low == pytest.approx(whole.importance.low)
 
 
 @pytest.mark.parametrize("factor", [1e-12, 0.1, 1e300])

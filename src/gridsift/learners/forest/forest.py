@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 from math import isqrt
+from typing import Any
 
 import numpy as np
 
@@ -45,19 +46,10 @@ class Grown:
     forest: Forest | None
 
 
-def grow_forest(
-    binned: BinnedDataset,
-    n_trees: int,
-    seed: int,
-    *,
-    importance: bool = False,
-    groups: Sequence[Sequence[int]] = (),
-    keep_trees: bool = False,
-    n_tried: int | None = None,
-    min_rows: int = 2,
-    n_jobs: int | None = 1,
-) -> Grown:
-    """Grow a random forest on bootstraps of whole units. The result is the same for any ``n_jobs``.
+class GrowingForest:
+    """A random forest on bootstraps of whole units, which can be grown further.
+
+    A tree depends only on the seed and on its number.
 
     Parameters
     ----------
@@ -66,40 +58,75 @@ def grow_forest(
     n_tried : the columns tried at each node; by default the square root of their number.
     min_rows : a node with fewer distinct in-bag rows is a leaf, whose classes share its vote.
     """
-    (n_columns, n_rows), weights = binned.bins.codes.shape, binned.weights
-    sample = _training_rows(binned, min_rows)
 
-    random = np.random.default_rng(seed)
-    plan = None
-    seeds = random.integers(1 << 64, size=n_trees, dtype=np.uint64)
-    if importance:
-        plan = plan_permutations(binned.y, weights, sample.units, n_columns, groups, random)
-    size = min(max(_ROWS_IN_A_BATCH // n_rows, 4), 64)
-    batches = [seeds[start : start + size] for start in range(0, n_trees, size)]
-    task = partial(
-        _grow_batch, binned.bins, sample, int(n_tried or isqrt(n_columns)), plan, keep_trees
-    )
+    def __init__(
+        self,
+        binned: BinnedDataset,
+        seed: int,
+        *,
+        importance: bool = False,
+        groups: Sequence[Sequence[int]] = (),
+        keep_trees: bool = False,
+        n_tried: int | None = None,
+        min_rows: int = 2,
+    ) -> None:
+        n_columns, n_rows = binned.bins.codes.shape
+        sample, self._random = _training_rows(binned, min_rows), np.random.default_rng(seed)
+        plan = None
+        if importance:
+            [random] = self._random.spawn(1)
+            plan = plan_permutations(
+                binned.y, binned.weights, sample.units, n_columns, groups, random
+            )
+        n_tried = int(n_tried or isqrt(n_columns))
+        self._grow_batch = partial(_grow_batch, binned.bins, sample, n_tried, plan, keep_trees)
+        self._binned, self._vote_weights = binned, sample.vote_weights
+        self.n_trees = 0
+        self._votes = np.zeros((n_rows, len(binned.class_weights)))
+        self._impurity = np.zeros(n_columns)
+        self._losses: Losses | None = None
+        self._kept: list[Trees] = []
 
-    votes, impurity = np.zeros((n_rows, len(binned.class_weights))), np.zeros(n_columns)
-    losses, kept = None, []
-    for more_votes, gains, more_losses, trees in run_tasks(task, batches, n_jobs):
-        votes += more_votes
-        impurity += gains
-        if more_losses:
-            losses = losses + more_losses if losses else more_losses
-        if trees:
-            kept.append(trees)
-    votes *= sample.vote_weights
-    tested = weights * votes.any(axis=1)
-    measured = losses.importance() if losses else None
-    return Grown(
-        votes=votes,
-        accuracy=float(tested[votes.argmax(axis=1) == binned.y].sum() / (tested.sum() or 1)),
-        impurity=impurity / (impurity.sum() or 1),
-        importance=measured[:n_columns] if measured else None,
-        group_importance=measured[n_columns:] if measured else None,
-        forest=_packed(binned, sample.vote_weights, kept) if keep_trees else None,
-    )
+    def grow_to(self, n_trees: int, n_jobs: int | None = 1) -> Grown:
+        """Add trees until there are so many. The result is the same for any ``n_jobs``."""
+        seeds = self._random.integers(1 << 64, size=max(n_trees - self.n_trees, 0), dtype=np.uint64)
+        self.n_trees += len(seeds)
+        size = min(max(_ROWS_IN_A_BATCH // len(self._votes), 4), 64)
+        batches = [seeds[start : start + size] for start in range(0, len(seeds), size)]
+        for votes, gains, losses, trees in run_tasks(self._grow_batch, batches, n_jobs):
+            self._votes += votes
+            self._impurity += gains
+            if losses:
+                self._losses = self._losses + losses if self._losses else losses
+            if trees:
+                self._kept.append(trees)
+        return self._grown()
+
+    def _grown(self) -> Grown:
+        binned, n_columns = self._binned, len(self._impurity)
+        votes = self._votes * self._vote_weights
+        measured = self._losses.importance() if self._losses else None
+        return Grown(
+            votes=votes,
+            accuracy=_accuracy(votes, binned),
+            impurity=self._impurity / (self._impurity.sum() or 1),
+            importance=measured[:n_columns] if measured else None,
+            group_importance=measured[n_columns:] if measured else None,
+            forest=_packed(binned, self._vote_weights, self._kept) if self._kept else None,
+        )
+
+
+def grow_forest(
+    binned: BinnedDataset, n_trees: int, seed: int, *, n_jobs: int | None = 1, **options: Any
+) -> Grown:
+    """Grow a forest at one go. The options are those of `GrowingForest`."""
+    return GrowingForest(binned, seed, **options).grow_to(n_trees, n_jobs)
+
+
+def _accuracy(votes: Floats, binned: BinnedDataset) -> float:
+    answers = votes.argmax(axis=1)
+    tested = binned.weights * (votes[np.arange(len(votes)), answers] > 0)
+    return float((tested * (answers == binned.y)).sum() / (tested.sum() or 1))
 
 
 def _training_rows(binned: BinnedDataset, min_rows: int) -> TrainingRows:
