@@ -3,11 +3,10 @@
 import math
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
-from itertools import pairwise
 from typing import Self
 
 import numpy as np
+from msgspec import Struct
 
 from gridsift.core.language import Language, Text
 from gridsift.core.types import Floats, Mask
@@ -32,8 +31,7 @@ def included_limit(cut: float) -> float | None:
     return next((n for n in (0.0, float(f"{cut:.14g}")) if just_below(n) == cut), None)
 
 
-@dataclass(frozen=True)
-class Condition:
+class Condition(Struct, frozen=True, gc=False):
     """A weighted sum lies in one of ``intervals``, or a nominal column has one of ``codes``.
 
     An interval is ``low < sum <= high``, and either end may be infinite.
@@ -46,23 +44,27 @@ class Condition:
 
     @classmethod
     def of_branch(cls, split: Split, branch: int) -> Self:
-        slots = [slot for slot, taken in enumerate(split.branches) if taken == branch]
         if not split.cuts:
-            return cls(split.columns, split.weights, codes=tuple(slots))
-        spans = list(pairwise([-math.inf, *split.cuts, math.inf]))
+            codes = [code for code, taken in enumerate(split.branches) if taken == branch]
+            return cls(split.columns, split.weights, codes=tuple(codes))
+        ends = (-math.inf, *split.cuts, math.inf)
         intervals: list[tuple[float, float]] = []
-        for low, high in (spans[slot] for slot in slots):
-            if intervals and intervals[-1][1] == low:
-                low = intervals.pop()[0]
-            intervals.append((low, high))
+        for slot, taken in enumerate(split.branches):
+            if taken == branch:
+                goes_on = slot and split.branches[slot - 1] == branch
+                intervals.append((intervals.pop()[0] if goes_on else ends[slot], ends[slot + 1]))
         return cls(split.columns, split.weights, tuple(intervals))
 
     def __and__(self, other: Self) -> Self:
         """Merge two conditions on the same sum or column."""
-        overlaps = ((max(a, c), min(b, d)) for a, b in self.intervals for c, d in other.intervals)
-        intervals = tuple((low, high) for low, high in overlaps if low < high)
-        codes = tuple(code for code in self.codes if code in other.codes)
-        return replace(self, intervals=intervals, codes=codes)
+        overlaps = [
+            (max(a, c), min(b, d))
+            for a, b in self.intervals
+            for c, d in other.intervals
+            if a < d and c < b
+        ]
+        codes = self.codes and tuple(code for code in self.codes if code in other.codes)
+        return type(self)(self.columns, self.weights, tuple(overlaps), codes)
 
     @property
     def subject(self) -> Sum:
@@ -89,11 +91,16 @@ class Condition:
 
 def merged(conditions: Iterable[Condition]) -> tuple[Condition, ...]:
     """One condition for each column or sum, in the order that they first appear."""
-    by_subject: dict[Sum, Condition] = {}
+    return tuple(merge_into({}, conditions).values())
+
+
+def merge_into(
+    by_subject: dict[Sum, Condition], conditions: Iterable[Condition]
+) -> dict[Sum, Condition]:
     for condition in conditions:
-        earlier = by_subject.get(condition.subject)
-        by_subject[condition.subject] = earlier & condition if earlier else condition
-    return tuple(by_subject.values())
+        earlier = by_subject.get(subject := condition.subject)
+        by_subject[subject] = earlier & condition if earlier else condition
+    return by_subject
 
 
 def sums_in(rules: Iterable[Sequence[Condition]]) -> list[Sum]:

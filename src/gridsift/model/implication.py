@@ -1,14 +1,25 @@
 """Dropping the conditions of a rule that its others imply."""
 
 import math
-from dataclasses import replace
+from collections.abc import Collection, Iterable
 
 import numpy as np
+from msgspec.structs import replace
 
 from gridsift.core.types import Floats
-from gridsift.model.conditions import Condition
+from gridsift.model.conditions import Condition, Sum
 
 _ROUNDING = 1e-12  # a few thousand times the error of one float, and below any printed digit
+
+
+def independent(sums: Collection[Sum]) -> bool:
+    """Whether none of these distinct sums is a blend of others. Then no bound implies another."""
+    if all(len(columns) == 1 for columns, _ in sums):
+        return True
+    weights = _weights(sums)
+    if len(weights) > weights.shape[1]:
+        return False
+    return bool(np.linalg.svd(_balanced(weights), compute_uv=False)[-1] > math.sqrt(_ROUNDING))
 
 
 def without_implied(conditions: tuple[Condition, ...]) -> tuple[Condition, ...]:
@@ -18,60 +29,68 @@ def without_implied(conditions: tuple[Condition, ...]) -> tuple[Condition, ...]:
     bound must mention all of its columns, so none of them can be missing.
     """
     bounded = [c for c in conditions if len(c.intervals) == 1]
-    if len(bounded) < 2 or all(len(c.columns) == 1 for c in bounded):
+    if independent([c.subject for c in bounded]):
         return conditions
-    columns = sorted({j for condition in bounded for j in condition.columns})
     # Longer sums come first, so that of two ways to say the same the shorter one stays.
-    bounds = {
-        (condition, end): _inequality(condition, end, columns)
+    bounds = [
+        (condition, end)
         for condition in sorted(bounded, key=lambda c: -len(c.columns))
         for end in (0, 1)
         if math.isfinite(condition.intervals[0][end])
-    }
-    for key in list(bounds):
-        others = [bound for other, bound in bounds.items() if other != key]
-        if others and _follows(bounds[key], np.array(others), strict=key[1] == 0):
-            del bounds[key]
+    ]
+    # Each is ``weights @ x <= limit``, or ``<`` if it is a lower end that was turned round.
+    strict = np.array([end == 0 for _, end in bounds])
+    limits = [condition.intervals[0][end] for condition, end in bounds]
+    system = np.column_stack([_weights(c.subject for c, _ in bounds), limits])
+    system[strict] *= -1
 
-    kept = []
-    for condition in conditions:
-        if condition not in bounded:
-            kept.append(condition)
-        elif (condition, 0) in bounds or (condition, 1) in bounds:
-            ((low, high),) = condition.intervals
-            low = low if (condition, 0) in bounds else -math.inf
-            high = high if (condition, 1) in bounds else math.inf
-            kept.append(replace(condition, intervals=((low, high),)))
-    return tuple(kept)
-
-
-def _inequality(condition: Condition, end: int, columns: list[int]) -> Floats:
-    """One end of the interval as ``weights @ x <= limit``: the weights, the limit, and a last
-    entry that is 1 if equality is excluded."""
-    row = np.zeros(len(columns) + 2)
-    np.add.at(row, np.searchsorted(columns, condition.columns), condition.weights)
-    row[-2] = condition.intervals[0][end]
-    if end == 0:
-        row *= -1
-        row[-1] = 1
-    return row
+    left: dict[Sum, Condition | None] = {condition.subject: condition for condition in conditions}
+    for place in _implied(_balanced(system), strict.astype(np.float64)):
+        condition, end = bounds[place]
+        low, high = (left[condition.subject] or condition).intervals[0]
+        ends = (low, math.inf) if end else (-math.inf, high)
+        says_nothing = ends == (-math.inf, math.inf)
+        left[condition.subject] = None if says_nothing else replace(condition, intervals=(ends,))
+    return tuple(filter(None, left.values()))
 
 
-def _follows(bound: Floats, others: Floats, strict: bool) -> bool:
-    """By Farkas' lemma, a bound follows if others, times factors that are not negative, add up
-    to its weights, and to no more than its limit."""
-    weights = others[:, :-2]
-    if not (((weights * bound[:-2]) > 0).any(axis=0) | (bound[:-2] == 0)).all():
-        return False
-    from scipy.optimize import nnls
+def _weights(sums: Iterable[Sum]) -> Floats:
+    """Sums x the columns that they use."""
+    terms = [list(zip(*each, strict=True)) for each in sums]
+    columns = sorted({j for each in terms for j, _ in each})
+    lines = [dict.fromkeys(columns, 0.0) for _ in terms]
+    for line, each in zip(lines, terms, strict=True):
+        for j, weight in each:
+            line[j] += weight
+    return np.array([list(line.values()) for line in lines])
 
-    # Columns in different units, and bounds at different scales, are put on an equal footing.
-    system = np.vstack([others[:, :-1], bound[:-1]])
+
+def _balanced(system: Floats) -> Floats:
+    """Put columns in different units, and lines at different scales, on an equal footing."""
     for axis in (0, 1, 0):
         sizes = np.abs(system).max(axis=axis, keepdims=True)
         system = system / np.where(sizes > 0, sizes, 1)
-    slack = np.eye(system.shape[1])[-1]
-    factors, misfit = nnls(np.vstack([system[:-1], slack]).T, system[-1], maxiter=1000)
-    if misfit > _ROUNDING * np.abs(system[-1, :-1]).max():
-        return False
-    return not strict or bool(factors @ [*others[:, -1], 1] > _ROUNDING)
+    return system
+
+
+def _implied(system: Floats, strict: Floats) -> list[int]:
+    """The lines that follow from those that are left, taken in turn.
+
+    By Farkas' lemma, a bound follows if others, times factors that are not negative, add up to its
+    weights, and to no more than its limit.
+    """
+    from scipy.optimize import nnls
+
+    others = np.vstack([system, np.eye(system.shape[1])[-1]]).T.copy()  # the last is a slack
+    strict, sizes = np.append(strict, 1), np.abs(system[:, :-1]).max(axis=1)
+    implied = []
+    for place, bound in enumerate(system):
+        others[:, place] = 0
+        factors, misfit = nnls(others, bound, maxiter=1000)
+        if misfit <= _ROUNDING * sizes[place] and (
+            not strict[place] or factors @ strict > _ROUNDING
+        ):
+            implied.append(place)
+        else:
+            others[:, place] = bound
+    return implied

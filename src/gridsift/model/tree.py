@@ -10,10 +10,10 @@ from msgspec.structs import replace
 from gridsift.core.language import Text
 from gridsift.core.types import Floats, Ints
 from gridsift.data.columns import Column
-from gridsift.model.conditions import Condition, count_terms, merged
+from gridsift.model.conditions import Condition, Sum, count_terms, merge_into
 from gridsift.model.counts import check_counts, shares_of
 from gridsift.model.formulas import Formula
-from gridsift.model.implication import without_implied
+from gridsift.model.implication import independent, without_implied
 from gridsift.model.split import Split
 
 __all__ = ["MAX_DEPTH", "Node", "Split", "Tree"]
@@ -85,14 +85,17 @@ class Tree(Struct, frozen=True, tag="tree", forbid_unknown_fields=True):
         self, n_measured: int = 0, built: Sequence[Formula] = ()
     ) -> list[tuple[Condition, ...]]:
         """What must hold on the way to each leaf, said as briefly as it can be."""
-        paths: dict[int, tuple[Condition, ...]] = {0: ()}
+        paths: dict[int, dict[Sum, Condition]] = {0: {}}
+        sums = set()
         for index, node in enumerate(self.nodes):
             if node.split:
                 path = paths.pop(index)
                 for branch, child in enumerate(node.children):
-                    condition = Condition.of_branch(node.split, branch)
-                    paths[child] = merged([*path, *condition.parts(n_measured, built)])
-        return [without_implied(paths[leaf]) for leaf in self.leaves]
+                    parts = Condition.of_branch(node.split, branch).parts(n_measured, built)
+                    paths[child] = merge_into(path.copy(), parts)
+                    sums.update([part.subject for part in parts if part.intervals])
+        rules = [tuple(paths[leaf].values()) for leaf in self.leaves]
+        return rules if independent(sums) else [without_implied(rule) for rule in rules]
 
     def reweighted(self, factors: Floats) -> Self:
         """The same tree with each class's counts multiplied by its factor."""
