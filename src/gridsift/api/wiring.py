@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
@@ -29,6 +29,7 @@ class Wiring:
     """A model's schemes, with its report.
 
     ``source`` is what the report calls the model, and ``since`` an earlier ``schemes.csv``.
+    A large model is analysed and drawn by up to ``n_jobs`` processes.
     """
 
     grid: Grid
@@ -37,6 +38,7 @@ class Wiring:
     threshold: float = DEFAULT_THRESHOLD
     lang: Language = "en"
     since: Sequence[LabelRow] | None = None
+    n_jobs: int = 1
 
     @cached_property
     def schemes(self) -> pd.DataFrame:
@@ -109,11 +111,12 @@ class Wiring:
             threshold=self.threshold,
             source=self.source,
             lang=self.lang,
+            n_jobs=self.n_jobs,
         )
 
     @cached_property
     def _survey(self) -> YardSurvey:
-        return YardSurvey([level.yard for level in self.grid.levels])
+        return YardSurvey([level.yard for level in self.grid.levels], self.n_jobs)
 
     @cached_property
     def _answers(self) -> list[Recognition]:
@@ -136,16 +139,21 @@ def earlier_schemes(path: Path, grid: Grid, recognizer: WiringRecognizer) -> lis
 
 
 def changed_answers(
-    grid: Grid, old: WiringRecognizer, new: WiringRecognizer, widened: WiringRecognizer | None
+    grid: Grid,
+    old: WiringRecognizer,
+    new: WiringRecognizer,
+    widened: WiringRecognizer | None,
+    n_jobs: int = 1,
 ) -> Text:
     """Say which levels the new recogniser names otherwise, and how many more ``widened`` would."""
-    survey = YardSurvey([level.yard for level in grid.levels])
+    survey = YardSurvey([level.yard for level in grid.levels], n_jobs)
+
+    @cache
+    def names(recognizer: WiringRecognizer) -> list[str]:
+        return [answer.named() for answer in recognizer.answer(grid.levels, survey)]
 
     def differences(first: WiringRecognizer, second: WiringRecognizer) -> list[tuple[str, ...]]:
-        before, after = (
-            [a.named() for a in r.answer(grid.levels, survey)] for r in (first, second)
-        )
-        rows = zip((level.id for level in grid.levels), before, after, strict=True)
+        rows = zip((level.id for level in grid.levels), names(first), names(second), strict=True)
         return [row for row in rows if row[1] != row[2]]
 
     changes = differences(old, new)

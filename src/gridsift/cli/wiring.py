@@ -58,7 +58,7 @@ def wiring(
     earlier = earlier_schemes(since, grid, opened) if since else None
     source = ", ".join(path.resolve().name for path in grids)
     threshold = DEFAULT_THRESHOLD if threshold is None else threshold
-    found = Wiring(grid, opened, source, threshold, console.lang, earlier)
+    found = Wiring(grid, opened, source, threshold, console.lang, earlier, n_jobs)
     console.findings(found.findings)
     with new_folder(out, "gridsift-wiring", overwrite=overwrite, inputs=inputs) as folder:
         found.write(folder.staging)

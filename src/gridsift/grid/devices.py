@@ -1,6 +1,8 @@
 """The kinds of device that a grid model holds, and the anonymous graph of one voltage level."""
 
+from collections import defaultdict
 from collections.abc import Sequence
+from itertools import count
 from typing import Literal
 
 from msgspec import Struct
@@ -73,8 +75,5 @@ class Device(Struct, frozen=True, gc=False):
 
 def anonymous(yard: Yard) -> Yard:
     """Number the nodes from 0, so that nothing of the model's own numbering is left."""
-    number: dict[int, int] = {}
-    return [
-        (kind, tuple(number.setdefault(node, len(number)) for node in nodes))
-        for kind, nodes in yard
-    ]
+    number = defaultdict[int, int](count().__next__).__getitem__
+    return [(kind, (*map(number, nodes),)) for kind, nodes in yard]

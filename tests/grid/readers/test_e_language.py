@@ -1,3 +1,5 @@
+from itertools import product
+
 import pytest
 
 from gridsift.core.errors import InputError
@@ -33,6 +35,15 @@ def test_every_layout_gives_the_same_objects(form):
     assert records(FORMS[form]) == OBJECTS
 
 
+def test_a_later_row_is_read_as_the_first_is():
+    values = ["a", "-", "-1", "'-'", "NULL", "NULLs", "''", '""', "'a b'", "' '", "'O''Hara'", "a'"]
+    values += ['"a b"', "a//b", "'a//b'", "主\u3000变", "<1", "/", "#1"]
+    for name, kv, end in product(values, values, ["\n", " // note\r\n"]):
+        row = f"# 'x y' {name}\t{kv}{end}"
+        first, later = records(f"<T>\n@ other name kV\n{row}{row}</T>")
+        assert first == later
+
+
 def test_bare_spaces_fold_into_a_last_column_of_text():
     assert records("<T>\n@ kV name\n# 1 II 母 线\n</T>") == [{"kv": "1", "name": "II 母 线"}]
 
@@ -41,7 +52,7 @@ def test_bare_spaces_fold_into_a_last_column_of_text():
     ("text", "message"),
     [
         ("<T>\n@ name kV\n# a b 1\n</T>", "line 3, table T: 3 values for 2 columns"),
-        ("<T>\n@ name kV\n# a 1\n# b", "line 4, table T"),
+        ("<T>\n@ name kV\n# a 1\n# b 2\n\n# c 3\r# d 4\r\n# e", "line 8, table T"),
         ("<T>\n@ name kV\n# a 1\n", "line 3, table T: the file is cut short"),
         ("<Other>\n@ x\n# 1\n", "table Other: the file is cut short"),
         ("<T>\n@ name kV\n# a 1\n<U>\n@ x\n</U>", "line 4, table T: the table is not closed"),

@@ -16,7 +16,7 @@ from tests.shared import needs_shared
 
 def assert_true(levels):
     for level in levels:
-        assert traced(single_line_diagram(level), level.yard) == modelled(level.yard), level.id
+        assert traced(single_line_diagram(level.yard), level.yard) == modelled(level.yard), level.id
 
 
 @needs_shared
@@ -44,19 +44,19 @@ def test_and_those_of_any_tangle():
 
 def test_the_tracing_sees_a_wrong_connection():
     devices = yard("a-b ab-:L ab-:T")
-    diagram = single_line_diagram(level_of(devices))
+    diagram = single_line_diagram(devices)
     place = devices.index(("disconnector", next(n for k, n in devices if k == "disconnector")))
     devices[place] = "disconnector", (1, devices[place][1][1])
     assert traced(diagram, devices) != modelled(devices)
 
 
 def test_sections_stand_end_to_end_and_strings_between_two_busbars():
-    diagram = single_line_diagram(level_of(yard("a-b c-d a-c b-d ab-:L cd-:L")))
+    diagram = single_line_diagram(yard("a-b c-d a-c b-d ab-:L cd-:L"))
     assert sorted(Counter(y for _, _, y, _ in diagram.busbars).values()) == [2, 2]
     assert sum(way == ACROSS for *_, way in diagram.symbols) == 6
 
     devices = yard("2*a-:L-:T-b")
-    diagram = single_line_diagram(level_of(devices))
+    diagram = single_line_diagram(devices)
     top, bottom = sorted(y for _, _, y, _ in diagram.busbars)
     breakers = [(x, y) for place, x, y, _ in diagram.symbols if devices[place][0] == "breaker"]
     assert all(top < y < bottom for _, y in breakers)

@@ -1,12 +1,11 @@
 """CIM/E, CGMES and XIIDM files, read into one form."""
 
-import gc
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 from os import PathLike
 from pathlib import Path
 
 from gridsift.core.errors import InputError
+from gridsift.grid.bulk import no_garbage_collection
 from gridsift.grid.ledger import Grid
 from gridsift.grid.readers.builder import GridBuilder
 from gridsift.grid.readers.cgmes import CgmesModel
@@ -38,7 +37,7 @@ def read_grid(*paths: AnyPath | Iterable[AnyPath], encoding: str | None = None) 
         raise InputError("Name at least one file or folder of the grid model.")
     builder = GridBuilder()
     cime, cgmes = CimeModel(builder, encoding), CgmesModel(builder)
-    with _no_garbage_collection():
+    with no_garbage_collection():
         for source in find_files(given, builder.findings):
             if source.format == "xiidm":
                 read_xiidm(source, builder)
@@ -47,15 +46,3 @@ def read_grid(*paths: AnyPath | Iterable[AnyPath], encoding: str | None = None) 
         cime.finish()
         cgmes.finish()
         return builder.grid(", ".join(map(str, given)))
-
-
-@contextmanager
-def _no_garbage_collection() -> Iterator[None]:
-    """Reading makes millions of lasting objects. Searching them for cycles takes a third of it."""
-    was_on = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_on:
-            gc.enable()

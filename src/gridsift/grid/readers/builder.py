@@ -40,6 +40,7 @@ class GridBuilder:
         self.grounds: set[int] = set()
         self.unknown: dict[str, list[str]] = defaultdict(list)
         self._levels: dict[Hashable, tuple[Level, Station, str]] = {}
+        self._homeless: list[Device] = []
         self.new_node = count().__next__
         self._nodes: dict[Hashable, int] = defaultdict(self.new_node)
 
@@ -76,12 +77,17 @@ class GridBuilder:
             if level:
                 level.devices.append(device)
                 level.yard.append((kind, nodes))
+        if not any(here):
+            self._homeless.append(device)
 
-    def add_within(self, level: Level, device: Device) -> None:
-        """A quicker `add`, for a device that lies wholly in one level."""
+    def add_within(self, level: Level | None, device: Device) -> None:
+        """A quicker `add`, for a device that lies wholly in one level, or in none."""
         self.devices.append(device)
-        level.devices.append(device)
-        level.yard.append((device.kind, device.nodes))
+        if level:
+            level.devices.append(device)
+            level.yard.append((device.kind, device.nodes))
+        else:
+            self._homeless.append(device)
 
     def grid(self, name: str) -> Grid:
         levels = self._named_levels()
@@ -92,7 +98,7 @@ class GridBuilder:
                 "needed: export it with its switches (in CGMES, the EQ profile).",
                 file=name,
             )
-        self._note_left_out(levels)
+        self._note_left_out()
         return Grid(levels, self.devices, self.findings)
 
     def _named_levels(self) -> list[Level]:
@@ -126,15 +132,14 @@ class GridBuilder:
                 if new := settled.get(device):
                     level.devices[j], level.yard[j] = new, (new.kind, new.nodes)
 
-    def _note_left_out(self, levels: list[Level]) -> None:
+    def _note_left_out(self) -> None:
         if unwired := count_kinds(device for device in self.devices if not device.nodes):
             message = Text(
                 "Devices that have no nodes, and so connect to nothing: {counts}.",
                 counts=counts_in_words(unwired),
             )
             self.findings.append(Finding("devices_without_nodes", message))
-        placed = {id(device) for level in levels for device in level.devices}
-        if homeless := [d.name for d in self.devices if d.nodes and id(d) not in placed]:
+        if homeless := [device.name for device in self._homeless if device.nodes]:
             message = Text(
                 "Devices that lie in no voltage level, and so in no diagram ({n}): {names}.",
                 n=len(homeless),

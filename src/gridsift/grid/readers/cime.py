@@ -6,7 +6,8 @@ The dump connects devices by ``nd``; its ``node`` is the solver's. The export co
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterator, Sequence
-from functools import cache
+from functools import cache, lru_cache
+from itertools import chain
 
 from gridsift.core.errors import InputError
 from gridsift.core.findings import Finding
@@ -103,6 +104,7 @@ class CimeModel:
             export = _Export(self.export, self.builder)
             export.add_devices()
             self._check_whole(self.export, export.dangling_references(), is_dump=False)
+        self.export = []
 
     def _check_whole(self, tables: Sequence[ETable], dangling: Counter[str], is_dump: bool) -> None:
         """Report tables that were not read, and the signs of a file cut between two tables."""
@@ -196,20 +198,27 @@ def _station_and_kv(name: str) -> tuple[str, float | None]:
     kv = _KV.search(rest if slash else name)
     if not slash:
         path = name[: kv.start()] if kv else name.rpartition(".")[0]
+    return _station(path), _nominal(float(kv[1])) if kv else None
+
+
+@lru_cache(2**14)
+def _station(path: str) -> str:
     parts = path.split(".")
     twice = (n for n in range(len(parts) // 2, 0, -1) if parts[-n:] == parts[-2 * n : -n])
-    station = ".".join(parts[: len(parts) - next(twice, 0)])
-    return station, _nominal(float(kv[1])) if kv else None
+    return ".".join(parts[: len(parts) - next(twice, 0)])
 
 
 def _reactive(kind: Kind, name: str) -> Reactive:
     """The signs of ratings differ between systems. The names do not."""
-    own = name.rpartition("/")[2] if kind in ("shunt", "series") else ""
+    if kind not in ("shunt", "series"):
+        return ""
+    own = name.rpartition("/")[2]
     if "电容" in own or "串补" in own:
         return "capacitor"
     return "reactor" if re.search("电抗|[高低并串]抗", own) else ""
 
 
+@lru_cache
 def _nominal(base_kv: float | None) -> float | None:
     """A base voltage lies up to a tenth above the nominal one: 242 kV stands for 220."""
     if not base_kv:
@@ -223,9 +232,13 @@ class _Export:
         self.named = {
             title: {_id(row): row for row in _records(tables, title, [])} for title in _NAMED
         }
-        self.levels: dict[tuple[str, ...], Level] = {}
-        self.level_of: dict[str, Level] = {}
-        self.station_of: dict[Level, str] = {}
+        self.levels: dict[str | tuple[str, str], Level] = {}
+        self.level_of: dict[str, Level | None] = {}
+        self.station_of: dict[Level | None, str] = {}
+        # Some systems count nodes afresh in each station.
+        self.nodes_in: dict[str | None, dict[str, int]] = defaultdict(
+            lambda: defaultdict(builder.new_node)
+        )
         self.rewired: list[str] = []
         self.no_node = _no_node(
             tables, ("i_node", "j_node"), lambda row: tuple(map(row.get, _PLACE_COLUMNS))
@@ -233,27 +246,14 @@ class _Export:
 
     def add_devices(self) -> None:
         for id in self.named["voltagelevel"]:
-            self._level({"voltagelevel": id})
+            self._level(_reference(id), "", "")
         for title, kind in _EXPORT.items():
-            columns = ["i_node", "j_node"] if kind in SWITCHES or kind == "series" else ["i_node"]
-            owner = _OWNERS.get(kind, "")
-            names: dict[str, tuple[str, str]] = {}
-            ends: dict[str, list[End]] = defaultdict(list)
-            seen: dict[str, list[str]] = {}
-            for number, row in enumerate(_records(self.tables, title, columns), start=1):
-                id = _id(row) or f"{title}-{number}"
-                nodes = [row[column] for column in columns]
-                if id in seen:  # exports of neighbouring regions overlap
-                    if seen[id] != nodes:
-                        self.rewired.append(row.get("name") or id)
-                    continue
-                seen[id] = nodes
-                id = _reference(row, owner) or id
-                name = self._name(owner, id) or row.get("name") or id
-                names[id] = name, self._name("bay", bay := _reference(row, "bay")) or bay
-                ends[id] += self._ends(row, columns)
-            for id, (name, bay) in names.items():
-                self.builder.add(id, name, kind, ends.pop(id), bay, _reactive(kind, name))
+            if kind in _OWNERS:
+                self._add_branches(title, kind)
+                continue
+            for id, name, _, bay, level, nodes in self._rows(title, kind):
+                device = Device(id, name or id, kind, nodes, bay, _reactive(kind, name or id))
+                self.builder.add_within(level, device)
         if self.rewired:
             message = Text(
                 "Devices stand twice under one id with other nodes, and only their first row is "
@@ -279,29 +279,56 @@ class _Export:
                 absent[title] = len(objects)
         return +absent
 
-    def _ends(self, row: Record, columns: Sequence[str]) -> list[End]:
-        nodes = [row[column] for column in columns if row[column] not in self.no_node]
-        level = None
-        if not _reference(row, "voltagelevel"):
-            level = next((self.level_of[node] for node in nodes if node in self.level_of), None)
-            if level and _reference(row, "substation") not in ("", self.station_of[level]):
-                level = None
-        level = level or self._level(row)
-        if level:
-            self.level_of |= dict.fromkeys(nodes, level)
-        # Some systems count nodes afresh in each station.
-        station = level and self.station_of[level]
-        return [(level, self.builder.node((station, node))) for node in nodes] or [(level, None)]
+    def _add_branches(self, title: str, kind: Kind) -> None:
+        """A line or a transformer has a row for each of its ends."""
+        names: dict[str, tuple[str, str]] = {}
+        ends: dict[str, list[End]] = defaultdict(list)
+        for own_id, name, owner, bay, level, nodes in self._rows(title, kind):
+            id = own_id if owner in _NOTHING else owner
+            names[id] = self._name(_OWNERS[kind], id) or name or id, bay
+            ends[id].append((level, nodes[0] if nodes else None))
+        for id, (name, bay) in names.items():
+            self.builder.add(id, name, kind, ends.pop(id), bay)
 
-    def _level(self, row: Record) -> Level | None:
-        id = _reference(row, "voltagelevel")
-        key = (id,) if id else (row.get("substation", ""), row.get("basevoltage", ""))
+    def _rows(
+        self, title: str, kind: Kind
+    ) -> Iterator[tuple[str, str, str, str, Level | None, tuple[int, ...]]]:
+        """The id, name, owner, bay, level and nodes in each row of a class."""
+        wiring = ["i_node", "j_node"] if kind in SWITCHES or kind == "series" else ["i_node"]
+        columns = ["mrid", "uri", "name", _OWNERS.get(kind, ""), "bay", *_PLACE_COLUMNS, *wiring]
+        tables = _tables_of(self.tables, title, wiring)
+        seen: dict[str, list[str]] = {}
+        for number, row in enumerate(chain(*(table.select(columns) for table in tables)), start=1):
+            mrid, uri, name, owner, bay, station, level_id, base, *keys = row
+            id = mrid or uri or f"{title}-{number}"
+            if (first := seen.setdefault(id, keys)) is not keys:  # neighbouring regions overlap
+                if first != keys:
+                    self.rewired.append(name or id)
+                continue
+            keys = [key for key in keys if key not in self.no_node]
+            if level_id in _NOTHING:
+                level = self._level_at(keys, station) or self._level("", station, base)
+            else:
+                level = self.levels.get(level_id) or self._level(level_id, station, base)
+            for key in keys if level else ():
+                self.level_of[key] = level
+            nodes = (*map(self.nodes_in[self.station_of.get(level)].__getitem__, keys),)
+            bay = "" if bay in _NOTHING else self._name("bay", bay) or bay
+            yield id, name, owner, bay, level, nodes
+
+    def _level_at(self, keys: list[str], station: str) -> Level | None:
+        """The level that these nodes are known to lie in, unless it is another station's."""
+        level = next(filter(None, map(self.level_of.get, keys)), None)
+        return level if station in _NOTHING or station == self.station_of.get(level) else None
+
+    def _level(self, id: str, station: str, base_id: str) -> Level | None:
+        key = id or (station, base_id)
         if key not in self.levels:
             own = self.named["voltagelevel"].get(id, {}) if id else {}
-            station = _reference(own, "substation") or _reference(row, "substation")
+            station = _reference(own.get("substation", "")) or _reference(station)
             if not (id or station):
                 return None
-            base_id = _reference(own, "basevoltage") or _reference(row, "basevoltage")
+            base_id = _reference(own.get("basevoltage", "")) or _reference(base_id)
             base = self.named["basevoltage"].get(base_id, {})
             named = _KV.search(base.get("name", "")) or _KV.search(own.get("name", ""))
             kv = voltage(named[1]) if named else _nominal(voltage(base.get("nomkv")))
@@ -331,6 +358,10 @@ def _no_node(
 
 
 def _records(tables: Sequence[ETable], title: str, needed: Sequence[str]) -> Iterator[Record]:
+    return chain(*map(ETable.records, _tables_of(tables, title, needed)))
+
+
+def _tables_of(tables: Sequence[ETable], title: str, needed: Sequence[str]) -> Iterator[ETable]:
     for table in tables:
         if table.name == title and table.rows:
             if absent := [column for column in needed if column not in table.columns]:
@@ -341,13 +372,12 @@ def _records(tables: Sequence[ETable], title: str, needed: Sequence[str]) -> Ite
                     table=title,
                     names=listing(absent),
                 )
-            yield from table.records()
+            yield table
 
 
 def _id(row: Record) -> str:
     return row.get("mrid") or row.get("uri", "")
 
 
-def _reference(row: Record, column: str) -> str:
-    value = row.get(column, "")
+def _reference(value: str) -> str:
     return "" if value in _NOTHING else value

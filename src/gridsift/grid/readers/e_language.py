@@ -1,7 +1,7 @@
 """The syntax of CIM/E (the E language): its three table layouts, in the 2013 and 2019 editions."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from operator import itemgetter
 from sys import intern
@@ -15,6 +15,13 @@ _FREE_TEXT = (*_REMARKS, "name", "pathname")
 _LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n|\Z)")
 _TOKEN = re.compile(r"""//.*|<!--.*?-->|(?:'[^']*')+(?=[ \t]|$)|(?:"[^"]*")+(?=[ \t]|$)|[^ \t]+""")
 _SPECIAL = re.compile(r"""//|<!--|"|'[^' \t]|(?<!')'[ \t]""")
+# A value that needs no second look: it is empty, is in plain quotes, or is a plain word.
+_VALUE = (
+    rf"(?:(?:{'|'.join(_EMPTY)})(?=[ \t\r\n])"
+    r"""|'?+((?<=')[^'\r\n]++(?=')|(?<!')[^\s'"/<\x1a][^ \t\r\n\x1a]*+)'?+)"""
+)
+_SKIPPED = r"""(?:'[^'\r\n]*+'|[^\s'"/<\x1a][^ \t\r\n\x1a]*+)"""
+_END = r"[ \t]*+(?:\r\n?|\n)"
 _TAG = re.compile(r"<(/?)\s*([^\s:<>/]+)([^<>]*)>")
 _WRAPPED = re.compile(r"<(@@|@#|@|#)>(.*?)(?:</\1>.*)?")
 _ATTRIBUTE = re.compile(r"""([^\s=]+)\s*=\s*('[^']*'|"[^"]*"|[^\s/]+)""")
@@ -32,6 +39,12 @@ class ETable:
     def records(self) -> Iterator[dict[str, str]]:
         return (dict(zip(self.columns, row, strict=True)) for row in self.rows)
 
+    def select(self, columns: Sequence[str]) -> Iterator[tuple[str, ...]]:
+        """Each row's values in two or more columns, which are empty if the table lacks them."""
+        place = {column: j for j, column in enumerate(self.columns)}
+        pick = itemgetter(*(place.get(column, -1) for column in columns))
+        return (pick((*row, "")) for row in self.rows)
+
 
 class _Block:
     """A table between its opening and closing tags."""
@@ -41,6 +54,7 @@ class _Block:
         self.layout = ""
         self.header: list[str] = []
         self.rows: list[tuple[str, ...]] = []
+        self.plain_row: re.Pattern[str] | None = None
 
     def set_header(self, layout: str, text: str, line: int) -> None:
         if self.layout:
@@ -52,6 +66,17 @@ class _Block:
         self.ends_in_text = last in _FREE_TEXT or last.startswith("*")  # or in a list of ids
         self.kept = [j for j, name in enumerate(self.header) if self._wants(name)]
         self.pick = itemgetter(*self.kept, 0, 0)  # always a tuple
+        if self.layout == "@" and self.header:
+            values = (_VALUE if self._wants(name) else _SKIPPED for name in self.header)
+            self.plain_row = re.compile(r"[ \t]*+#[ \t]*+" + r"[ \t]++".join(values) + _END)
+
+    def add_plain_rows(self, text: str, at: int) -> tuple[int, int]:
+        """A quicker `add_row`, for the usual rows from ``at`` on. Returns their end and number."""
+        before = len(self.rows)
+        while self.plain_row and (row := self.plain_row.match(text, at)):
+            self.rows.append((*map(intern, row.groups("")),))
+            at = row.end()
+        return at, len(self.rows) - before
 
     def add_row(self, text: str, line: int) -> None:
         if not self.header:
@@ -124,12 +149,12 @@ def read_tables(
     """
     block: _Block | None = None
     reading = in_root = in_comment = False
-    number = 0
-    for at, match in enumerate(_LINE.finditer(text), start=1):
-        line = match[0].strip(" \r\n\t\x1a")
-        if not line:
+    at = n_lines = number = 0
+    while at < len(text) and (match := _LINE.match(text, at)):
+        at, n_lines = match.end(), n_lines + 1
+        if not (line := match[0].strip(" \r\n\t\x1a")):
             continue
-        number = at
+        number = n_lines
         if in_comment or line.startswith("<!--"):
             in_comment = "-->" not in line
             continue
@@ -140,6 +165,8 @@ def read_tables(
                 raise _damaged(source, number, Text("a row outside any table"))
             if reading and line[0] == "#":
                 block.add_row(line[1:], number)
+                at, more = block.add_plain_rows(text, at)
+                number = n_lines = n_lines + more
             elif line[0] == "@":
                 layout = line[:2] if line[:2] in ("@@", "@#") else "@"
                 header = line[len(layout) :]

@@ -1,4 +1,7 @@
-"""XIIDM, the XML format of PowSyBl."""
+"""XIIDM, the XML format of PowSyBl.
+
+lxml finds an attribute sooner if its name is given as bytes.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -39,7 +42,7 @@ _BRANCHES: dict[str, Kind] = {
     "twoWindingsTransformer": "transformer",
     "threeWindingsTransformer": "transformer",
 }
-_SIDES = [(f"voltageLevelId{side}", f"node{side}") for side in "123"]
+_SIDES = [(b"voltageLevelId%d" % side, b"node%d" % side) for side in (1, 2, 3)]
 
 _Nodes = dict[str | None, int | None]
 """One level's node numbers, as numbers of the whole grid."""
@@ -50,12 +53,12 @@ def read_xiidm(source: GridFile, builder: GridBuilder) -> None:
     levels: dict[str, tuple[Level, _Nodes]] = {}
     branches = []
     made_up: list[str] = []
-    for element in _members(source.elements("network")):
-        get, tag = element.get, _tag(element)
+    for tag, element in _members(source.elements("network")):
+        get = element.get
         if tag == "voltageLevel":
-            levels[get("id")] = _read_level(element, builder, source.name, made_up)
-        elif sides := [(get(level), get(node)) for level, node in _SIDES if get(level)]:
-            branches.append((get("id", ""), _name(element), tag, sides))
+            levels[get(b"id")] = _read_level(element, builder, source.name, made_up)
+        elif sides := [(at, get(node)) for level, node in _SIDES if (at := get(level))]:
+            branches.append((get(b"id", ""), _name(element), tag, sides))
     for id, name, tag, sides in branches:
         ends: list[End] = [(levels[at][0], levels[at][1][n]) for at, n in sides if at in levels]
         if tag in _BRANCHES:
@@ -72,59 +75,58 @@ def read_xiidm(source: GridFile, builder: GridBuilder) -> None:
         builder.findings.append(Finding("fictitious_switches", message))
 
 
-def _members(elements: Iterable[Any]) -> Iterator[Any]:
-    """The elements, with substations and subnetworks opened."""
+def _members(elements: Iterable[Any]) -> Iterator[tuple[str, Any]]:
+    """The elements and their tags, with substations and subnetworks opened."""
     for element in elements:
         if (tag := _tag(element)) in ("substation", "network"):
             yield from _members(element)
         elif tag not in ("extension", "property"):
-            yield element
+            yield tag, element
 
 
 def _read_level(
     element: Any, builder: GridBuilder, source: str, made_up: list[str]
 ) -> tuple[Level, _Nodes]:
     home = element.getparent() if _tag(element.getparent()) == "substation" else element
-    station = Station(home.get("id", ""), _name(home))
-    level = builder.level(element.get("id"), station, voltage(element.get("nominalV")), source)
+    station = Station(home.get(b"id", ""), _name(home))
+    level = builder.level(element.get(b"id"), station, voltage(element.get(b"nominalV")), source)
     nodes: _Nodes = defaultdict(builder.new_node, {None: None})
     space = element.tag.removesuffix("voltageLevel")
 
     # RTE flags real bays as fictitious too, so the flag alone makes no switch a wire.
     switches, wires = [], list(element.iter(f"{space}internalConnection"))
     for switch in element.iter(f"{space}switch"):
-        if switch.get("id", "").endswith("_SW_fict"):
-            made_up.append(switch.get("id"))
+        if (id := switch.get(b"id", "")).endswith("_SW_fict"):
+            made_up.append(id)
             wires.append(switch)
         else:
-            switches.append(switch)
+            switches.append((id, switch))
     wired: DisjointSets[str] = DisjointSets()
     for wire in wires:
-        wired.join(wire.get("node1"), wire.get("node2"))
+        wired.join(wire.get(b"node1"), wire.get(b"node2"))
     for key in list(wired):
         nodes[key] = nodes[wired.find(key)]
 
-    for switch in switches:
+    for id, switch in switches:
         get = switch.get
-        kind, id = _SWITCHES.get(get("kind")), get("id", "")
-        if kind is None:
+        if (kind := _SWITCHES.get(get(b"kind"))) is None:
             raise InputError(
                 "{file}, line {line}: a switch of the unknown kind '{kind}'. "
                 "Export the model again.",
                 file=source,
                 line=switch.sourceline,
-                kind=get("kind"),
+                kind=get(b"kind"),
             )
-        first, second = nodes[get("node1")], nodes[get("node2")]
+        first, second = nodes[get(b"node1")], nodes[get(b"node2")]
         ends = () if first is None or second is None else (first, second)
-        builder.add_within(level, Device(id, get("name") or id, kind, ends))
+        builder.add_within(level, Device(id, get(b"name") or id, kind, ends))
     for child in [*element.iter(f"{space}busbarSection"), *element]:
-        keys = [child.get("node") or child.get("node1"), child.get("node2")]
-        ends_here = tuple(node for key in keys if (node := nodes[key]) is not None)
+        first, second = nodes[child.get(b"node") or child.get(b"node1")], nodes[child.get(b"node2")]
+        ends_here = (() if first is None else (first,)) + (() if second is None else (second,))
         if kind := _INJECTIONS.get(tag := _tag(child)):
-            parts = child.iter() if kind == "shunt" else ()
-            b = next(filter(None, (part.get("bPerSection") or part.get("b") for part in parts)), "")
-            device = Device(child.get("id", ""), _name(child), kind, ends_here, "", reactive_of(b))
+            reactive = reactive_of(_susceptance(child)) if kind == "shunt" else ""
+            id = child.get(b"id", "")
+            device = Device(id, child.get(b"name") or id, kind, ends_here, "", reactive)
             builder.add_within(level, device)
         elif tag == "ground":
             builder.grounds.update(ends_here)
@@ -133,9 +135,14 @@ def _read_level(
     return level, nodes
 
 
+def _susceptance(shunt: Any) -> str:
+    stated = (part.get(b"bPerSection") or part.get(b"b") for part in shunt.iter())
+    return next(filter(None, stated), "")
+
+
 def _tag(element: Any) -> str:
     return str(element.tag).rpartition("}")[2]
 
 
 def _name(element: Any) -> str:
-    return element.get("name") or element.get("id", "")
+    return element.get(b"name") or element.get(b"id", "")

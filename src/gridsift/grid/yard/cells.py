@@ -14,7 +14,7 @@ from functools import cached_property
 
 from msgspec import Struct
 
-from gridsift.grid.devices import BREAKERS, FEEDERS, Yard
+from gridsift.grid.devices import BREAKERS, FEEDERS, SWITCHES, Yard
 from gridsift.grid.yard.busbars import unmarked_busbars
 from gridsift.grid.yard.switches import Links, find_jumpers, selecting_load_switches
 
@@ -72,7 +72,7 @@ def find_cells(yard: Yard, corners: Collection[int] = ()) -> Cells:
     feeders: dict[int, str] = defaultdict(str)
     taps: list[tuple[int, int]] = []
     for place, (kind, nodes) in enumerate(yard):
-        if kind == "disconnector" or kind in BREAKERS or (kind == "series" and len(nodes) == 2):
+        if kind in SWITCHES or (kind == "series" and len(nodes) == 2):
             if kind == "load_switch":
                 load_switches.add(place)
             if len(nodes) == 1:  # its other end is loose

@@ -4,7 +4,6 @@ Its *outline* settles the scheme, and the tree learns from that. Its *details* m
 scheme, and only a rule that a user has taught tests them. The other counts are just listed.
 """
 
-from collections import Counter
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -83,7 +82,7 @@ def feature_row(structure: Structure) -> list[int]:
     """One yard's value of each of ``KEYS``."""
     system, yard = structure.main, structure.cells.yard
     part, outline, groups = system.part, system.outline, system.groups
-    quirks = Counter(map(quirk, part.bays))
+    quirks = list(map(quirk, part.bays))
     tied = {pair for tie in part.ties for pair in tie.pairs}
     couplers = (tie for tie in part.ties if any(p <= g for p in tie.pairs for g in groups))
     marked = {node for kind, nodes in yard if kind == "busbar" for node in nodes}
@@ -93,12 +92,12 @@ def feature_row(structure: Structure) -> list[int]:
         0 if groups else max(len(tied) - len(part.busbars) + 1, 0) * bool(tied),
         sum(string.breakers < outline.string_breakers for string in part.strings),
         sum(len(bay.busbars) < outline.selectable_busbars for bay in part.bays) if groups else 0,
-        *(quirks["no_breaker"], quirks["bridged"], quirks["double"]),
+        *(quirks.count("no_breaker"), quirks.count("bridged"), quirks.count("double")),
         len(structure.cells.jumpers),
         len(part.strings),
         sum(tie.breakers > 0 for tie in couplers),
         part.breakers,
-        sum(kind == "disconnector" for kind, _ in yard),
+        [kind for kind, _ in yard].count("disconnector"),
         len(part.feeders),
         *map(part.feeders.count, "LTGlC"),
         sum(not bay.feeders for bay in part.bays),

@@ -79,7 +79,7 @@ def find_parts(cells: list[Cell]) -> tuple[list[Part], list[Cell]]:
     A disconnector that ends at nothing, such as a voltage transformer's, is in neither.
     """
     joined: DisjointSets[int] = DisjointSets()
-    placed, units, loose = [], [], []
+    placed, units, loose, reaches = [], [], [], set()
     for cell in cells:
         busbars, feeders = _NONE, ""
         for zone in cell.zones:
@@ -91,12 +91,14 @@ def find_parts(cells: list[Cell]) -> tuple[list[Part], list[Cell]]:
             loose.append(cell)
         elif feeders or len(busbars) > 1 or cell.breakers:
             placed.append((cell, busbars, feeders))
-            first, *others = busbars
-            for other in others:
-                joined.join(first, other)
+            reaches.add(busbars)
+    for first, *others in reaches:
+        for other in others:
+            joined.join(first, other)
     parts: dict[int, Part] = defaultdict(Part)
+    root = {busbars: joined.find(min(busbars)) for busbars in reaches}
     for cell, busbars, feeders in placed:
-        part = parts[joined.find(min(busbars))]
+        part = parts[root[busbars]]
         part.busbars |= busbars
         part.cells.append(cell)
         part.feeders += feeders

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from gridsift.core.language import Text
+from gridsift.grid.bulk import map_yards, no_garbage_collection
 from gridsift.grid.devices import FEEDERS, SWITCHES, Yard
 from gridsift.grid.yard.deviations import Deviation, find_deviations
 from gridsift.grid.yard.features import N_OUTLINE, as_table, deciding, feature_row
@@ -32,14 +33,20 @@ class YardSurvey:
     incomplete : why it has too little to be named, if so.
     """
 
-    def __init__(self, yards: Sequence[Yard]) -> None:
+    @no_garbage_collection()
+    def __init__(self, yards: Sequence[Yard], n_jobs: int = 1) -> None:
         self.yards, self.fingerprints = yards, fingerprints(yards)
-        regular: dict[str, _Surveyed] = {}  # many yards are twins, and have no devices to name
-        surveyed = []
-        for yard, key in zip(yards, self.fingerprints, strict=True):
-            surveyed.append(one := regular.get(key) or _surveyed(yard))
-            if not one.deviations:
-                regular[key] = one
+        first: dict[str, int] = {}
+        twins = [first.setdefault(key, i) for i, key in enumerate(self.fingerprints)]
+
+        def of_these(places: list[int]) -> dict[int, _Surveyed]:
+            found = map_yards(_surveyed, [yards[i] for i in places], n_jobs)
+            return dict(zip(places, found, strict=True))
+
+        # One twin stands for all, unless there are deviating devices to name.
+        own = of_these(list(first.values()))
+        own |= of_these([i for i, twin in enumerate(twins) if i != twin and own[twin].deviations])
+        surveyed = [own.get(i) or own[twin] for i, twin in enumerate(twins)]
         self.features = as_table([one.features for one in surveyed])
         self.deviations = [one.deviations for one in surveyed]
         self.deviating = [one.deviating for one in surveyed]

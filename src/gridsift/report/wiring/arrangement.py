@@ -36,6 +36,8 @@ class Arrangement:
 
     def between(self, busbars: Collection[int]) -> float:
         """Where a bay or a tie on these busbars goes. Of partners, the longer rail decides."""
+        if len(busbars) == 1:
+            return self.position[min(busbars)]
         deciding = [b for b in busbars if self.band[b] != "bypass"] or busbars
         return fmean(
             self.position[b]

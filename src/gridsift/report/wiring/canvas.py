@@ -4,7 +4,7 @@ Columns and rows are numbered generously while it is drawn, and closed up at the
 the busbars get their rows, since that depends on how far each reaches.
 """
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
@@ -81,7 +81,9 @@ class Canvas:
         left, right = min(taps), max(taps)
         if left < right:
             self.wires.append((left, y, right, y))
-            self.dots += [(x, y) for x, n in Counter(taps).items() if n > 1 or left < x < right]
+            self.dots += [
+                (x, y) for x in dict.fromkeys(taps) if left < x < right or taps.count(x) > 1
+            ]
 
     def section_tie(self, left: int, right: int, devices: Sequence[int]) -> None:
         """Devices in line, between the end of one busbar and the start of the next."""

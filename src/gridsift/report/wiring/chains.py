@@ -49,21 +49,23 @@ def find_chains(yard: Yard, busbars: Collection[int]) -> tuple[list[Chain], Iter
             for node in nodes or [next(fresh)]:
                 link(place, node, next(fresh))
         elif kind != "busbar":
-            link(place, *[*nodes, next(fresh), next(fresh)][:2])
+            ends = (*nodes, next(fresh), next(fresh))
+            link(place, ends[0], ends[1])
     chains = []
     for node in [n for n in earthing if n in busbars or n not in ways]:
         chains.append(Chain(node, next(fresh), earthing.pop(node)))
 
     walked: set[int] = set()
-    ends = {node for node, own in ways.items() if len(own) != 2 or node in busbars}
-    # What is left after the ends' chains are closed loops, which may start anywhere.
-    for start in sorted(ways, key=lambda node: (node not in busbars, node not in ends)):
+    stops = {node for node, own in ways.items() if len(own) != 2 or node in busbars}
+    # What is left after the stops' chains are closed loops, which may start anywhere.
+    for start in sorted(ways, key=lambda node: (node not in busbars, node not in stops)):
         for number, place, node in ways[start]:
             if number not in walked:
                 devices = [*earthing.pop(start, ()), place, *earthing.pop(node, ())]
                 walked.add(number)
-                while node not in ends and node != start:
-                    number, place, node = next(way for way in ways[node] if way[0] not in walked)
+                while node not in stops and node != start:
+                    first, second = ways[node]
+                    number, place, node = second if first[0] == number else first
                     devices += [place, *earthing.pop(node, ())]
                     walked.add(number)
                 chains.append(Chain(start, node, devices))

@@ -8,10 +8,10 @@ sizes of the columns and rows to the names.
 
 from collections import defaultdict
 from dataclasses import dataclass, field
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from gridsift.grid.devices import BREAKERS, FEEDERS, Yard
-from gridsift.grid.ledger import Level
 from gridsift.grid.yard.structure import find_structure
 from gridsift.report.wiring.arrangement import Arrangement, Band
 from gridsift.report.wiring.canvas import DOWN, OUTSIDE, UP, Canvas, Diagram, edge
@@ -19,6 +19,7 @@ from gridsift.report.wiring.chains import Chain, find_chains
 from gridsift.report.wiring.pieces import Piece, find_pieces, give_junctions
 
 _OUTLETS = FEEDERS.keys() - {"series"}
+_BANDS: list[Band] = ["bypass", "lower", "upper"]  # a piece stands on the last of its own
 
 
 @dataclass
@@ -33,16 +34,17 @@ class _Link:
         return node in (self.chain.start, self.chain.end) and node not in self.columns
 
 
-class _Way(NamedTuple):
-    """A chain as seen from a junction."""
+class _Way(Struct, gc=False):
+    """A chain as seen from a junction, and the ``kinds`` of its devices."""
 
     chain: Chain
     end: int
     devices: list[int]
+    kinds: set[str]
 
 
-def single_line_diagram(level: Level) -> Diagram:
-    yard, structure = level.yard, find_structure(level.yard)
+def single_line_diagram(yard: Yard) -> Diagram:
+    structure = find_structure(yard)
     objects: dict[int, list[int]] = {node: [] for node in structure.cells.busbars}
     chains, fresh = find_chains(yard, objects)
     for place, (kind, nodes) in enumerate(yard):
@@ -93,14 +95,20 @@ class _Growth:
     ) -> None:
         self.piece, self.yard, self.plan, self.links, self.canvas = piece, yard, plan, links, canvas
         self.bands = {plan.band[busbar] for busbar in piece.busbars}
-        base: Band = max(self.bands, key=["bypass", "lower", "upper"].index, default="upper")
+        base = max(self.bands, key=_BANDS.index) if self.bands else "upper"
         self.home = {busbar for busbar in piece.busbars if plan.band[busbar] == base}
         self.foot = edge(base, piece.way) if self.home else 0
         self.is_string = {"upper", "lower"} <= self.bands
         self.rows: dict[int, int] = {}
         self.taps: dict[int, list[float]] = defaultdict(list)
         self.drawn: set[Chain] = set()
-        self.root = max(piece.junctions, key=self._as_root)
+        self.ways = {
+            node: [_Way(c, *c.away_from(node), {yard[p][0] for p in c.devices}) for c in chains]
+            for node, chains in piece.junctions.items()
+        }
+        self.root, *others = self.ways
+        if others:
+            self.root = max(self.ways, key=self._as_root)
         self.spine = self._spine() if self.is_string else set()
 
     def draw(self) -> None:
@@ -119,10 +127,11 @@ class _Growth:
             else:
                 self._outlet(parent, x, way.devices)
         for node, y in self.rows.items():
-            for link in (link for link in self.links if link.awaits(node)):
-                link.columns[node] = x = canvas.left_of(self.taps[node][0])
-                canvas.wires.append((x, y, x, link.row))
-                self.taps[node].append(x)
+            for link in self.links:
+                if link.awaits(node):
+                    link.columns[node] = x = canvas.left_of(self.taps[node][0])
+                    canvas.wires.append((x, y, x, link.row))
+                    self.taps[node].append(x)
             canvas.junction(self.taps[node], y)
 
     def _junction(
@@ -130,7 +139,7 @@ class _Growth:
     ) -> list[tuple[int, _Way, float | None]]:
         """Place a junction beyond all that comes back to it, and return the ways on, last first."""
         canvas, growth = self.canvas, self.piece.way
-        ways = [way for way in self._ways(node) if way.chain not in self.drawn]
+        ways = [way for way in self.ways[node] if way.chain not in self.drawn]
         back = [way for way in ways if way.end in self.home or way.end in self.rows]
         starts = [(self.rows.get(way.end, self.foot), way.devices) for way in back]
         starts.append(arrival or (self.foot, []))
@@ -143,8 +152,8 @@ class _Growth:
             self.taps[node].append(x)
         elif not self.home:  # without a busbar, it stands on its transformer
             ends = [way for way in ways if way.end not in self.piece.junctions]
-            back = sorted(ends, key=lambda way: not self._has(way, "transformer"))[:1]
-        back.sort(key=lambda w: (self.plan.position.get(w.end, 0), self._has(w, *BREAKERS), w.end))
+            back = sorted(ends, key=lambda way: "transformer" not in way.kinds)[:1]
+        back.sort(key=lambda w: (self.plan.position.get(w.end, 0), bool(w.kinds & BREAKERS), w.end))
         for j, way in enumerate(reversed(back)):
             self.drawn.add(way.chain)
             self.taps[node].append(at := canvas.left_of(x) if arrival or j else x)
@@ -155,7 +164,9 @@ class _Growth:
                 self.taps[way.end].append(at)
             else:
                 canvas.wires.append((at, y, at, self._end(at, y, -growth, way.devices)))
-        onward = sorted((way for way in ways if way.chain not in self.drawn), key=self._aside)
+        onward = [way for way in ways if way.chain not in self.drawn]
+        if len(onward) > 1:
+            onward.sort(key=self._aside)
         return [(node, way, None if j else x) for j, way in enumerate(onward)][::-1]
 
     def _outlet(self, junction: int, x: float, devices: list[int]) -> None:
@@ -191,16 +202,16 @@ class _Growth:
 
     def _as_root(self, node: int) -> tuple[int, ...]:
         """Best is where a bay's selectors meet, or else the junction at a transformer."""
-        ways = self._ways(node)
+        ways = self.ways[node]
         legs = [len(way.devices) for way in ways if way.end in self.home]
-        return len(legs), -min(legs, default=0), any(self._has(w, "transformer") for w in ways)
+        return len(legs), -min(legs, default=0), any("transformer" in w.kinds for w in ways)
 
     def _aside(self, way: _Way) -> tuple[bool, ...]:
         """Straight on goes a string, or else the way to a breaker or a feeder."""
         return (
             way.end not in self.spine,
             way.end in self.plan.band,
-            not self._has(way, *BREAKERS),
+            BREAKERS.isdisjoint(way.kinds),
             not self._feeds(way.devices),
             way.end not in self.piece.junctions,
         )
@@ -211,16 +222,10 @@ class _Growth:
         while branches := [
             node
             for node in spine.intersection(self.piece.junctions)
-            if sum(way.end in spine for way in self._ways(node)) < 2
+            if sum(way.end in spine for way in self.ways[node]) < 2
         ]:
             spine.difference_update(branches)
         return spine
-
-    def _ways(self, node: int) -> list[_Way]:
-        return [_Way(chain, *chain.away_from(node)) for chain in self.piece.junctions[node]]
-
-    def _has(self, way: _Way, *kinds: str) -> bool:
-        return any(self.yard[place][0] in kinds for place in way.devices)
 
     def _feeds(self, devices: list[int]) -> bool:
         return bool(devices) and self.yard[devices[-1]][0] in _OUTLETS

@@ -4,14 +4,14 @@ from collections.abc import Hashable, Sequence
 from typing import Any
 from urllib.parse import urlencode
 
-import msgspec
 import pandas as pd
 
 from gridsift.core.findings import Finding
 from gridsift.core.language import LANGUAGES, Language
 from gridsift.core.types import Floats
+from gridsift.grid.bulk import no_garbage_collection
 from gridsift.grid.devices import KINDS
-from gridsift.grid.ledger import Grid, Level, count_kinds
+from gridsift.grid.ledger import Grid, count_kinds
 from gridsift.grid.recognizer import Recognition, WiringRecognizer, by_importance
 from gridsift.grid.schemes import OTHER_NAMES, UNKNOWN, scheme_name
 from gridsift.grid.versions import CHANGES, count_rebuilt
@@ -19,7 +19,7 @@ from gridsift.grid.yard.features import FEATURES
 from gridsift.report.colors import MUTED, class_color
 from gridsift.report.html import render
 from gridsift.report.tree_diagram import tree_diagram
-from gridsift.report.wiring.diagram import single_line_diagram
+from gridsift.report.wiring.drawings import draw_levels
 from gridsift.report.words import ReaderWording
 
 _FIELDS = (
@@ -28,6 +28,7 @@ _FIELDS = (
 )
 
 
+@no_garbage_collection()
 def render_wiring(
     grid: Grid,
     answers: Sequence[Recognition],
@@ -39,6 +40,7 @@ def render_wiring(
     threshold: float,
     source: str,
     lang: Language,
+    n_jobs: int = 1,
 ) -> str:
     """Fill the page. Its script makes the counts and the list, so that the slider can move them."""
     model = recognizer.rule_model(lang)
@@ -46,12 +48,13 @@ def render_wiring(
     wording = ReaderWording(model, lang)
     changed = {} if changes is None else dict(changes[["level_id", "change"]].to_numpy())
     # Levels that are built alike share their drawing, their features and their words.
-    drawings: dict[bytes, int] = {}
+    drawings: dict[str, int] = {}
     values: dict[tuple[float, ...], int] = {}
     words: dict[str, int] = {}
     levels = []
-    for level, answer, row in zip(grid.levels, answers, features.tolist(), strict=True):
-        drawing, number = _drawing(level)
+    drawn = draw_levels(grid.levels, n_jobs)
+    for level, answer, row, drawing in zip(grid.levels, answers, features, drawn, strict=True):
+        number = {place: n for n, place in enumerate(drawing.places)}
         deviations = [
             (_place(words, why.say(lang)), [number[p] for p in by_importance(level, places)])
             for why, places in answer.deviations
@@ -62,8 +65,8 @@ def render_wiring(
                 *(labels.index(answer.scheme), labels.index(answer.nearest)),
                 *(round(answer.probability, 4), answer.rule),
                 answer.reason and _place(words, answer.reason.say(lang)),
-                _place(values, tuple(row[: len(FEATURES)])),
-                _place(drawings, drawing),
+                _place(values, tuple(row[: len(FEATURES)].tolist())),
+                _place(drawings, drawing.json),
                 *([level.devices[place].name for place in number], deviations),
                 changed.get(level.id),
             ]
@@ -71,7 +74,7 @@ def render_wiring(
     data = {
         "fields": _FIELDS,
         "levels": levels,
-        "drawings": [drawing.decode() for drawing in drawings],
+        "drawings": list(drawings),
         "values": [[f"{value:g}" for value in row] for row in values],
         "words": list(words),
         "schemes": [_scheme(label, k, lang) for k, label in enumerate(labels)],
@@ -97,25 +100,6 @@ def render_wiring(
         data=data,
         tree=tree_diagram(model, lang, [scheme_name(str(c)).say(lang) for c in model.classes]),
     )
-
-
-def _drawing(level: Level) -> tuple[bytes, dict[int, int]]:
-    """A diagram as JSON, and each device's number in it: they count in the order of drawing."""
-    wires, busbars, symbols, dots = single_line_diagram(level)
-    number: dict[int, int] = {}
-
-    def shape(place: int) -> str:
-        device = level.devices[place]
-        two_ended = device.kind == "earthing_switch" and len(device.nodes) > 1
-        return "disconnector" if two_ended else f"{device.kind} {device.reactive}".strip()
-
-    drawing = {
-        "wires": wires,
-        "busbars": [[*bar[:3], *(_place(number, p) for p in bar[3:])] for bar in busbars],
-        "symbols": [[_place(number, p), x, y, way, shape(p)] for p, x, y, way in symbols],
-        "dots": dots,
-    }
-    return msgspec.json.encode(drawing), number
 
 
 def _place(numbered: dict[Any, int], key: Hashable) -> int:

@@ -3,12 +3,15 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import pairwise
 
-from gridsift.grid.devices import BREAKERS, Yard
+from gridsift.grid.devices import BREAKERS, SWITCHES, Yard
 from gridsift.grid.yard.disjoint_sets import DisjointSets
 from gridsift.report.wiring.arrangement import Arrangement
 from gridsift.report.wiring.canvas import DOWN, UP
 from gridsift.report.wiring.chains import Chain
+
+_IN_TIES = SWITCHES | {"earthing_switch"}
 
 
 @dataclass(eq=False, slots=True)
@@ -33,28 +36,30 @@ def find_pieces(
     Those are the jumpers, and a tie that closes a ring.
     """
     uses = Counter(end for chain in chains for end in (chain.start, chain.end))
+
+    def is_jumper(chain: Chain) -> bool:
+        switches = {place for place in chain.devices if yard[place][0] != "earthing_switch"}
+        return min(uses[chain.start], uses[chain.end]) > 2 and switches in map(set, jumpers)
+
     links, pieces = [], []
     joined: DisjointSets[int] = DisjointSets()
-    members: dict[object, list[Chain]] = defaultdict(list)
+    kept: list[tuple[Chain, list[int]]] = []
     for chain in chains:
         ends = chain.start, chain.end
         inner = [end for end in ends if end not in plan.band]
-        switches = {place for place in chain.devices if yard[place][0] != "earthing_switch"}
-        if (
-            len(inner) == 2
-            and min(map(uses.__getitem__, ends)) > 2
-            and switches in map(set, jumpers)
-        ):
+        if jumpers and len(inner) == 2 and is_jumper(chain):
             links.append(chain)
         elif not inner and _closes_a_ring(*ends, plan):
             links.append(chain)
             left, right = sorted(ends, key=plan.position.__getitem__)
             pieces.append(Piece([], [left], plan.position[left] - 0.4))
             pieces.append(Piece([], [right], plan.position[right] + 0.4))
-        elif inner:
-            joined.join(inner[0], inner[-1])
-    for chain in (chain for chain in chains if chain not in links):
-        inner = [end for end in (chain.start, chain.end) if end not in plan.band]
+        else:
+            kept.append((chain, inner))
+            if len(inner) == 2:
+                joined.join(*inner)
+    members: dict[object, list[Chain]] = defaultdict(list)
+    for chain, inner in kept:
         members[joined.find(inner[0]) if inner else chain].append(chain)
 
     rank, far_right = {}, plan.end
@@ -65,7 +70,7 @@ def find_pieces(
         kinds = {yard[place][0] for chain in own for place in chain.devices}
         bands = {plan.band[busbar] for busbar in busbars}
         is_supply = bool(kinds & {"transformer", "generator"}) and "load" not in kinds
-        is_tie = len(busbars) > 1 and kinds <= {*BREAKERS, "disconnector", "earthing_switch"}
+        is_tie = len(busbars) > 1 and kinds <= _IN_TIES
         hangs = bool(busbars) and (is_supply or is_tie) and not has_lower and "bypass" not in bands
         way = DOWN if "lower" in bands or hangs else UP
         piece = Piece(own, busbars, plan.between(busbars) if busbars else far_right, way)
@@ -77,8 +82,8 @@ def find_pieces(
 
 def give_junctions(piece: Piece, yard: Yard, links: list[Chain], fresh: Iterator[int]) -> None:
     """Divide chains so that each has a junction at one end at least, and two different ends."""
-    uses = Counter(end for chain in (*piece.chains, *links) for end in (chain.start, chain.end))
-    junctions = {node for node, n in uses.items() if n > 1 and node not in piece.busbars}
+    ends = sorted([end for chain in (*piece.chains, *links) for end in (chain.start, chain.end)])
+    junctions = {end for end, after in pairwise(ends) if end == after}.difference(piece.busbars)
     for whole in piece.chains:
         parts = [whole]
         if whole.start == whole.end or junctions.isdisjoint((whole.start, whole.end)):
