@@ -1,7 +1,7 @@
 """What one cell may mean, taken alone. Its column and its file then settle it."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from datetime import timedelta
 from enum import Enum, auto
 from functools import lru_cache
@@ -11,6 +11,7 @@ from unicodedata import normalize
 import numpy as np
 import pandas as pd
 
+from gridsift.core.types import Floats
 from gridsift.files.csv_output import unguarded
 
 TEXT = pd.StringDtype(na_value=np.nan)
@@ -22,6 +23,7 @@ _NO_NUMBER = re.compile(
     r"n[./]?a\.?|<na>|-?nan|nat|null|none|[-—―]+|[/\\.?]|#(div/0|n/?[av]|[a-z]+[!?])!?", re.I
 )
 _NOT_DETECTED = re.compile(r"n[./]?d\.?|bdl|< ?(lod|loq|m?dl)|not detected|未检出|未检测到", re.I)
+_DIGITS = re.compile(r"-?[0-9]+([.,][0-9]+)?")
 _INFINITE = re.compile(r"[+-]?(inf|infinity|∞|1\.#inf)", re.I)
 _DATE = re.compile(
     r"(\d{4}([-/.])\d\d?\2\d\d?|\d{4}[-/][01]\d|\d{4}年\d\d?月(\d\d?日)?"
@@ -54,6 +56,8 @@ def _notation(decimal: str, groups: str) -> re.Pattern[str]:
 
 _NOTATIONS = {".": _notation(r"\.\d*", ", '"), ",": _notation(r",\d+", ". '")}
 _UNGROUP = {".": str.maketrans("", "", ", '"), ",": str.maketrans(",", ".", ". '")}
+# What makes float() read the one decimal mark, and refuse all else that it would take.
+_FOR_FLOAT = {".": {"_": "?"}, ",": {"_": "?", ".": "?", ",": "."}, None: {"_": "?", ".": "?"}}
 
 
 class Kind(Enum):
@@ -113,11 +117,28 @@ def typed_number(text: str) -> TypedNumber | None:
     return TypedNumber(values, unit, bool(below))
 
 
+def plain_numbers(cells: Sequence[str | float], decimal: str | None) -> Floats:
+    """The values of floats and of plain numbers with that decimal mark, and NaN for the rest."""
+    changes = list(_FOR_FLOAT[decimal].items())
+    values = []
+    for cell in cells:
+        if isinstance(cell, str):
+            for old, new in changes:
+                cell = cell.replace(old, new)
+        try:
+            values.append(float(cell))
+        except ValueError:
+            values.append(np.nan)
+    return np.array(values, np.float64)
+
+
 @lru_cache(maxsize=8192)
 def kind(text: str) -> Kind:
     """What a clean cell looks like."""
     if text in NEVER_A_VALUE:
         return Kind.NO_NUMBER if text else Kind.EMPTY
+    if _DIGITS.fullmatch(text):  # most cells, and cheap to tell
+        return Kind.NUMBER
     text = plain(text)
     if _DATE.fullmatch(text):
         return Kind.DATE
@@ -135,5 +156,10 @@ def is_unit(text: str) -> bool:
 
 def decimal_marks(texts: Iterable[str]) -> set[str]:
     """The decimal marks that these cells prove: ``1,5`` proves one, and ``1,500`` none."""
-    numbers = filter(None, map(typed_number, texts))
-    return {mark for number in numbers if len(number.values) == 1 for mark in number.values}
+    marks: set[str] = set()
+    for text in texts:
+        if any(mark in text for mark in marks) and _DIGITS.fullmatch(text):
+            continue  # it can tell nothing new
+        if (number := typed_number(text)) and len(number.values) == 1:
+            marks.update(number.values)
+    return marks

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -18,19 +18,22 @@ from gridsift.files.cells import (
     clean,
     kind,
     plain,
+    plain_numbers,
     spelled,
     typed_number,
 )
 from gridsift.files.dates import read_dates, read_numbered_dates
 from gridsift.files.durations import SECONDS, are_durations, in_seconds
+from gridsift.files.names import folded
 from gridsift.files.numbers import NumberParser
 from gridsift.files.sheet import Origin
 
 _SAMPLE = 300  # cells that show a column's kind; a share of them is within 6 points of the truth
 _EXACT_DIGITS = 15  # what a float64 keeps
-_PLAIN_LABEL = r"[A-Za-z][!-~]*|[0-9]+"
+_PLAIN_LABEL = "[A-Za-z一-龥]([ -~一-龥]*[!-~一-龥])?|[0-9]+"  # one that cleaning would not change
 _WHOLE = re.compile(r"-?(0|[1-9][0-9]*)(\.0+|\.[0-9]+[eE]\+?[0-9]{1,2})?")
 _DECIMAL_COMMA = re.compile(r"-?[0-9]+,[0-9]+")
+_STAND_INS = (Kind.EMPTY, Kind.NO_NUMBER, Kind.NOT_DETECTED)
 _FRACTION = re.compile(r"\d[.,]\d")
 
 
@@ -55,44 +58,73 @@ class ColumnReader:
             return None if self.marks == {","} else "."
         return min(self.marks) if self.separator and len(self.marks) == 1 else None
 
+    def are_plain(self, texts: Iterable[str]) -> bool:
+        """Whether cells are plain numbers, or such as ``n/a`` and ``<0.1`` that stand for one.
+
+        What they mean then does not depend on how the column's other numbers were typed.
+        """
+        texts, missing = list(texts), set(map(folded, self.missing))
+        for i in np.flatnonzero(np.isnan(plain_numbers(texts, self.decimal))):
+            text = clean(texts[i])
+            if folded(text) in missing or kind(text) in _STAND_INS:
+                continue
+            limit = typed_number(text)
+            if not (limit and limit.below and not limit.unit and self.decimal in limit.values):
+                return False
+            if len(set(limit.values.values())) > 1:
+                return False
+        return True
+
     def read(
-        self, cells: pd.DataFrame, nominal: Collection[str], numeric: Collection[str]
+        self,
+        cells: pd.DataFrame,
+        words: Mapping[str, pd.Series],
+        nominal: Collection[str],
+        numeric: Collection[str],
     ) -> pd.DataFrame:
-        """Give each column its kind. Those named have theirs already."""
-        columns = {
-            name: self._labels(column) if name in nominal else self._guess(column, name in numeric)
-            for name, column in cells.items()
-        }
+        """Give each column its kind. Those named have theirs already.
+
+        ``words`` has the text that stood in columns of numbers, for which `are_plain` holds.
+        """
+        columns: dict[str, pd.Series | NumberParser] = {}
+        for name, column in cells.items():
+            if name in nominal:
+                columns[name] = self._labels(column)
+            elif name in words:
+                columns[name] = self._parser(words[name].rename(name), name in numeric)
+            else:
+                columns[name] = self._guess(column, name in numeric)
         pending = {name: each for name, each in columns.items() if isinstance(each, NumberParser)}
         marks = self.marks.union(*(parsed.marks for parsed in pending.values()))
         for name, parsed in pending.items():
             numbers, findings = parsed.read(marks, self.separator)
+            if name in words:
+                numbers = cells[name].fillna(numbers) if numbers.count() else cells[name]
             columns[name] = self._numbers(numbers)
             self.findings += findings
             self.units |= {name: parsed.unit} if parsed.unit else {}
-        frame = pd.DataFrame(columns, cells.index, copy=False)
-        for name, column in frame.items():
-            if column.dtype.kind in "if" and name not in numeric:
-                dates, findings = read_numbered_dates(column)
-                if findings:
-                    frame[name] = dates
-                    self.findings += findings
-        return frame
+        for name, column in columns.items():
+            if isinstance(column, pd.Series) and column.dtype.kind in "if" and name not in numeric:
+                columns[name], findings = read_numbered_dates(column)
+                self.findings += findings
+        return pd.DataFrame(columns, cells.index, copy=False)
+
+    def _parser(self, cells: pd.Series, numeric: bool) -> NumberParser:
+        return NumberParser(cells, self.origin, self.missing, self.decimal, guessed=not numeric)
 
     def _guess(self, cells: pd.Series, numeric: bool) -> pd.Series | NumberParser:
         if cells.dtype.kind in "if":
             return self._numbers(cells)
-        filled = cells.dropna()
+        filled = cells.dropna() if cells.hasnans else cells
         spread = filled.iloc[:: len(filled) // _SAMPLE + 1].tolist()
         sample = [text for cell in spread if (text := clean(spelled(cell))) not in self.missing]
         if cells.dtype != "category" and are_durations(cells, sample, numeric):
             cells, finding = in_seconds(cells)
             self.findings.append(finding)
             self.units[str(cells.name)] = SECONDS
-            return NumberParser(cells, self.origin, self.missing, self.decimal, guessed=not numeric)
+            return self._parser(cells, numeric)
         if numeric:
-            cells = cells if cells.dtype == object else cells.astype(TEXT)
-            return NumberParser(cells, self.origin, self.missing, self.decimal, guessed=False)
+            return self._parser(cells if cells.dtype == object else cells.astype(TEXT), numeric)
         if cells.dtype.kind == "M":
             return cells.dt.as_unit("us")
         if cells.dtype == "category":
@@ -113,7 +145,7 @@ class ColumnReader:
             return self._labels(cells)
         words = sum(kind(text) is Kind.WORD and not _FRACTION.search(text) for text in sample)
         if words <= 0.9 * n_filled:  # else it is text, and too slow to parse cell by cell
-            parsed = NumberParser(cells, self.origin, self.missing, self.decimal, guessed=True)
+            parsed = self._parser(cells, numeric)
             if parsed.is_numeric():
                 return parsed
             self.findings += parsed.text_findings()
@@ -146,17 +178,22 @@ class ColumnReader:
         return [*values, -np.inf] if np.inf in values else values
 
     def _labels(self, cells: pd.Series) -> pd.Series:
-        codes, distinct = pd.factorize(cells)
+        if cells.dtype == TEXT and cells.head(_SAMPLE).is_unique:  # names, with nothing to save
+            codes, distinct = np.arange(len(cells)), pd.Index(cells)
+        else:
+            codes, distinct = pd.factorize(cells)
         if distinct.dtype != "str":
             distinct = pd.Index([spelled(cell) for cell in distinct.tolist()], dtype=TEXT)
-        labels = pd.Series(distinct, copy=True)
-        odd = ~labels.str.fullmatch(_PLAIN_LABEL)  # the loop is too slow for a million names
+        labels = pd.Series(distinct.array, copy=True)
+        odd = ~labels.str.fullmatch(_PLAIN_LABEL, na=True)  # the loop is slow for a million names
         labels.loc[odd] = [self._label(clean(label)) for label in labels[odd].tolist()]
         labels = labels.mask(
             labels.isin({*NEVER_A_VALUE, *self.missing, *map(self._label, self.missing)})
         )
         if all(label.upper() in ("TRUE", "FALSE") for label in labels.dropna()):
             labels = labels.str.upper()
+        if cells.dtype == TEXT and labels.array.equals(distinct.array):
+            return cells
         return pd.Series(labels.array.take(codes, allow_fill=True), cells.index)
 
     def _label(self, text: str) -> str:
@@ -173,8 +210,13 @@ class ColumnReader:
 
 def are_codes(texts: Iterable[str]) -> bool:
     """Whether digits name things, as 001 does, or a number too long for a float."""
-    codes = {text for text in texts if kind(text) not in (Kind.EMPTY, Kind.NO_NUMBER)}
-    if not codes or not all(map(str.isdigit, codes)):
+    codes = set()
+    for text in texts:
+        if text.isdigit():
+            codes.add(text)
+        elif kind(text) not in (Kind.EMPTY, Kind.NO_NUMBER):
+            return False
+    if not codes:
         return False
     shortest = min(map(len, codes))
     padded = sum(code[0] == "0" for code in codes)

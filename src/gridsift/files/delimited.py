@@ -1,116 +1,103 @@
-"""Text with separators. pandas parses it; the csv module looks at what pandas would hide."""
+"""Text with separators, read block by block: an odd row then slows only its own block."""
 
-import csv
-import io
 import re
-import warnings
-from codecs import BOM_UTF8
-from collections.abc import Collection, Iterator
-from itertools import islice
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator
+from itertools import chain, islice, repeat
 
 import numpy as np
 import pandas as pd
 
-from gridsift.core.errors import InputError
 from gridsift.core.findings import Finding
 from gridsift.core.language import Text
-from gridsift.files.cells import TEXT, clean
-from gridsift.files.limits import check_shape
+from gridsift.files.block import (
+    ABSENT,
+    BlockParser,
+    UnfinishedCellError,
+    count,
+    open_quote,
+    split_rows,
+)
+from gridsift.files.cells import clean
+from gridsift.files.limits import MAX_CELLS, MAX_ROWS, check_shape
 from gridsift.files.separators import find_separator
 from gridsift.files.sheet import TOP_CELLS, TOP_ROWS, Body, Origin, Sheet
+from gridsift.files.text import SavedText
 
-_ABSENT = "\x1f"  # for a separator or a decimal mark that a file does not have
 _SEPARATOR_LINE = re.compile(rb'"?sep=([\t -~])"?[,;\t]*(?=\r?\n)', re.I)
-_LONE_RETURN = re.compile(rb"\r(?!\n)")
 _SERIAL_NAME = re.compile(r"(.*[ _])?(id|no|nr|index)\.?|.*号", re.I)
 _TOP_BYTES = 10 * TOP_CELLS
+_BLOCK_BYTES = 1 << 22  # pandas is fastest on a few megabytes
+_BYTES_PER_COLUMN = 1 << 13  # about a thousand rows, which repay pandas' cost for each column
 
 
 class Delimited(Sheet):
-    """A table in UTF-8 text."""
+    """A table in a text file."""
 
     separator: str
 
-    def __init__(self, data: bytes, source: str) -> None:
-        self.origin = Origin(source, is_text=True)
-        if b"\r" in data and (b'"' in data or _LONE_RETURN.search(data)):
-            data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
-        if b"\0" in data:
-            data = data.replace(b"\0", b"")
-        data = data.removeprefix(BOM_UTF8).removesuffix(b"\x1a")
-        self._n_lines = _count(data, "\n") + (not data.endswith(b"\n"))
-        check_shape(source, self._n_lines - 1, 1)
-        if declared := _SEPARATOR_LINE.match(data):
-            self.separator, data = declared[1].decode(), data[declared.end() :]
-        else:
-            self.separator = find_separator(_top_lines(data)) or _ABSENT
-        if self.separator == " ":
-            data = b"\n".join(b" ".join(line.split()) for line in data.split(b"\n"))
-        elif self.separator == "，":
-            self.separator, data = ",", data.replace("，".encode(), b",")
-        self._data = data
-        self.top = self._read_top()
+    def __init__(self, text: SavedText) -> None:
+        self.origin, self._text = Origin(text.name, is_text=True), text
+        start = _with_plain_lines(next(text.blocks([_TOP_BYTES])))
+        self._likely_lines = text.size * _count_lines(start) // max(len(start), 1)
+        declared = _SEPARATOR_LINE.match(start)
+        found = declared[1].decode() if declared else find_separator(_top_lines(start))
+        self._as_typed, self.separator = found, (found or ABSENT).replace("，", ",")
+        self.top = self._read_top(first_line=2 if declared else 1)
         if self._has_row_names():
             self.top[min(self.top)].insert(0, "")
             message = Text("The header is one name short, so column_1 is taken for R's row names.")
             self.findings = [Finding("row_names", message)]
 
-    def body(self, first_line: int, text: Collection[int] | None, decimal: str | None) -> Body:
-        n_lines = self._n_lines - first_line + 1
+    def body(self, first_line: int, text: Collection[int], decimal: str | None) -> Body:
         width = max(map(len, self.top.values()))
-        check_shape(self.origin.name, n_lines, width)
-        cells = self._parse(first_line, width, text, decimal)
-        if cells is not None and self._is_regular(cells, first_line):
-            cells.index += first_line
-            return Body(cells, pd.Series(width, cells.index))
-        shapes = ((line, len(row)) for line, row in self._rows(first_line))
-        lines, widths = np.fromiter(shapes, np.dtype((np.intp, 2))).T
-        if widths.max() > width:
-            check_shape(self.origin.name, n_lines, widths.max())
-            cells = self._parse(first_line, widths.max(), text, decimal)
-        if cells is None or len(cells) != len(lines):
-            raise self._open_quote(lines[-1])
-        return Body(cells.set_axis(lines), pd.Series(widths, lines))
+        parser = BlockParser(self.origin, self.separator, width, text, decimal)
+        # The first block is small, as the parser learns from it.
+        least = width * _BYTES_PER_COLUMN
+        sizes = chain([least], repeat(max(least, _BLOCK_BYTES)))
+        # Once it has freed this much, glibc keeps pandas' buffers from one block to the next.
+        np.empty(7 * _BLOCK_BYTES, np.uint8)
+        parts = self._parts(parser, self._blocks(first_line, sizes), first_line)
+        return _joined(parts, text, room=min(self._likely_lines * 5 // 4, MAX_CELLS // width))
 
-    def _is_regular(self, cells: pd.DataFrame, first_line: int) -> bool:
-        """Whether each line is one whole row. pandas fills up short rows without a word."""
-        rows, width = cells.shape
-        separators = _count(self._data, self.separator, self._from(first_line).tell())
-        return (
-            rows == self._n_lines - first_line + 1
-            and separators == rows * (width - 1)
-            and (b'"' not in self._data or cells[width - 1].notna().all())
-        )
+    def _parts(self, parser: BlockParser, blocks: Iterator[bytes], first: int) -> Iterator[Body]:
+        line, unfinished = first, bytearray()
+        for block in blocks:
+            if unfinished:
+                unfinished += block
+                if b'"' not in block:
+                    continue
+                block, unfinished = bytes(unfinished), bytearray()
+            n_lines = _count_lines(block)
+            if (rows := line - first + n_lines) > min(MAX_ROWS, MAX_CELLS / parser.width):
+                check_shape(self.origin.name, rows + sum(map(_count_lines, blocks)), parser.width)
+            try:
+                yield parser.parse(block, line, n_lines)
+                line += n_lines
+            except UnfinishedCellError:
+                unfinished += block
+        if unfinished:
+            rows_left = split_rows([bytes(unfinished)], line, self.separator, self.origin)
+            raise open_quote(self.origin, max(start for start, _ in rows_left))
 
-    def _parse(
-        self, first_line: int, width: int, text: Collection[int] | None, decimal: str | None
-    ) -> pd.DataFrame | None:
-        try:
-            with warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning):
-                warnings.filterwarnings("ignore", "The 'float_precision' argument is deprecated")
-                cells = pd.read_csv(
-                    self._from(first_line),
-                    sep=self.separator,
-                    decimal=decimal if decimal and decimal != self.separator else _ABSENT,
-                    float_precision="round_trip",  # or pandas 2 drops the last digits
-                    names=range(width),
-                    dtype=TEXT if text is None else dict.fromkeys(text, TEXT),
-                    keep_default_na=False,
-                    na_values=[""],
-                    skipinitialspace=b" " in self._data,
-                    skip_blank_lines=False,
-                )
-        except pd.errors.ParserError:
-            return None
-        # Truth values, huge integers and columns that change kind on the way have lost their text.
-        altered = {j for j, dtype in enumerate(cells.dtypes) if dtype not in ("i8", "f8", "str")}
-        if text is not None and not altered <= set(text):
-            return self._parse(first_line, width, {*text, *altered}, decimal)
-        return cells
+    def _blocks(self, first_line: int, sizes: Iterable[int]) -> Iterator[bytes]:
+        """The lines from ``first_line`` on, with a separator of one byte."""
+        to_skip = first_line - 1
+        for block in map(_with_plain_lines, self._text.blocks(sizes)):
+            if to_skip:
+                *skipped, block = block.split(b"\n", to_skip)
+                to_skip -= len(skipped)
+            if self._as_typed == " ":
+                block = b"\n".join(b" ".join(line.split()) for line in block.split(b"\n"))
+            elif self._as_typed == "，":
+                block = block.replace("，".encode(), b",")
+            if block:
+                yield block
 
-    def _read_top(self) -> dict[int, list[str]]:
+    def _read_top(self, first_line: int) -> dict[int, list[str]]:
         top, n_cells = {}, 0
-        for line, row in self._rows(1):
+        blocks = self._blocks(first_line, repeat(_TOP_BYTES))
+        for line, row in split_rows(blocks, first_line, self.separator, self.origin):
             check_shape(self.origin.name, 1, len(row))
             if any(row := [clean(cell) for cell in row]):
                 top[line] = row
@@ -126,7 +113,7 @@ class Delimited(Sheet):
         (_, header), *rows = self.top.items()
         firsts = [row[0] for _, row in rows]
         counted = firsts == [str(i + 1) for i in range(len(rows))]
-        quoted = self._from(rows[0][0]).read(1) == b'"'
+        quoted = next(self._blocks(rows[0][0], repeat(_TOP_BYTES))).startswith(b'"')
         return (
             all(len(row) == len(header) + 1 for _, row in rows)
             and any(row[-1] for _, row in rows)
@@ -135,49 +122,48 @@ class Delimited(Sheet):
             and not _SERIAL_NAME.fullmatch(header[0])  # else it is the last name that is lacking
         )
 
-    def _rows(self, first_line: int) -> Iterator[tuple[int, list[str]]]:
-        lines = map(bytes.decode, self._from(first_line))
-        reader = csv.reader(lines, delimiter=self.separator, skipinitialspace=True)
-        line = first_line
-        try:
-            for row in reader:
-                following = first_line + reader.line_num
-                if following > line + 1 and self._swallows_rows(row):
-                    raise self._open_quote(line)
-                yield line, row
-                line = following
-        except csv.Error:
-            if first_line + reader.line_num > line + 1:
-                raise self._open_quote(line) from None
-            raise InputError(
-                "{place}: a cell is longer than the limit of {limit:,} characters. Shorten it.",
-                place=self.origin.at(line),
-                limit=csv.field_size_limit(),
-            ) from None
 
-    def _swallows_rows(self, row: list[str]) -> bool:
-        """Whether each line of a row of several lines would be a whole row without the quotes."""
-        lines = filter(None, self.separator.join(row).split("\n"))
-        return all(line.count(self.separator) >= max(len(row) - 1, 1) for line in lines)
-
-    def _from(self, line: int) -> io.BytesIO:
-        stream = io.BytesIO(self._data)
-        for _ in range(line - 1):
-            stream.readline()
-        return stream
-
-    def _open_quote(self, line: int) -> InputError:
-        return InputError(
-            '{place}: a cell does not end. Close or remove its quotation mark (").',
-            place=self.origin.at(line),
-        )
+def _with_plain_lines(block: bytes) -> bytes:
+    """Lines that end in a line feed, without the padding of old programs."""
+    if b"\0" in block:
+        block = block.replace(b"\0", b"")
+    codes = np.frombuffer(block, np.uint8)
+    if b"\r" in block and ((codes[:-1] == ord("\r")) & (codes[1:] != ord("\n"))).any():
+        block = block.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    return block.removesuffix(b"\x1a")
 
 
-def _count(data: bytes, character: str, start: int = 0) -> int:
-    """Several times faster than ``bytes.count``."""
-    codes, step = np.frombuffer(data, np.uint8), 1 << 18
-    blocks = (codes[at : at + step] for at in range(start, len(codes), step))
-    return sum(int(np.count_nonzero(block == ord(character))) for block in blocks)
+def _count_lines(block: bytes) -> int:
+    return count(block, "\n") + (not block.endswith(b"\n"))
+
+
+def _joined(parts: Iterable[Body], text: Collection[int], room: int) -> Body:
+    """Numbers go straight into columns with ``room`` for all, so that they are not held twice."""
+    numbers: dict[int, np.ndarray] = {}
+    texts, words, widths = defaultdict(list), defaultdict(list), []
+    n_rows = 0
+    for part in parts:
+        start, n_rows = n_rows, n_rows + len(part.cells)
+        for j, cells in part.cells.items():
+            if j in text:
+                texts[j].append(cells)
+                continue
+            values = cells.to_numpy()
+            if j not in numbers:  # rows above, if any, were shorter
+                numbers[j] = np.full(start, np.nan) if start else values[:0]
+            column, kind = numbers[j], np.result_type(numbers[j], values)
+            if len(column) < n_rows or column.dtype != kind:
+                numbers[j] = np.empty(room if room >= n_rows else 2 * n_rows, kind)
+                numbers[j][:start] = column[:start]
+            numbers[j][start:n_rows] = values
+        for j, own in part.words.items():
+            words[j].append(own)
+        widths.append(part.widths)
+    all_widths = pd.concat(widths)
+    columns = {j: column[:n_rows] for j, column in numbers.items()}
+    columns |= {j: pd.concat(texts.pop(j)) for j in list(texts)}
+    cells = pd.DataFrame(dict(sorted(columns.items())), all_widths.index, copy=False)
+    return Body(cells, all_widths, {j: own for j in words if len(own := pd.concat(words[j]))})
 
 
 def _top_lines(data: bytes) -> list[str]:

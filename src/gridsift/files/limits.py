@@ -7,7 +7,8 @@ MAX_ROWS = 10_000_000
 MAX_COLUMNS = 20_000
 MAX_CELLS = 200_000_000
 MAX_SHEET_CELLS = 30_000_000  # a workbook's cell takes ten times the memory of a CSV file's
-MAX_BYTES = 2_000_000_000
+MAX_BYTES = 2_000_000_000  # of a file that is read whole
+MAX_TEXT_BYTES = 25 * MAX_CELLS  # room for every digit of a float
 MAX_UNPACKED_BYTES = 1_000_000_000
 
 

@@ -18,6 +18,7 @@ from gridsift.files.cells import (
     is_unit,
     kind,
     plain,
+    plain_numbers,
     spelled,
     typed_number,
 )
@@ -25,7 +26,6 @@ from gridsift.files.names import folded
 from gridsift.files.sheet import Origin
 from gridsift.files.units import FRACTION, shifted
 
-_SWAP_MARKS = str.maketrans(",.", ".,")
 _DECORATED = re.compile(r"[(>≥~≈$€£¥￥=+\- ]*\d[\d., ]*[)\-+*€$ ]*")
 _FRACTION = re.compile(r"\d[.,]\d")
 
@@ -57,7 +57,7 @@ class NumberParser:
         self._codes, distinct = pd.factorize(cells)
         self._rows = np.bincount(self._codes + 1, minlength=len(distinct) + 1)[1:]
         self._cells, self._decimal = distinct, decimal
-        self._values = _read_in_bulk(distinct.tolist(), decimal)
+        self._values = plain_numbers(distinct.tolist(), decimal)
         self._plain = np.flatnonzero(~np.isnan(self._values))
         odd = np.flatnonzero(np.isnan(self._values))
         self._texts = dict(zip(odd.tolist(), map(clean, distinct[odd].tolist()), strict=True))
@@ -243,19 +243,3 @@ class NumberParser:
         return InputError(
             "{file}: column '{name}' {fault}", file=self._origin.name, name=self.name, fault=fault
         )
-
-
-def _read_in_bulk(cells: list[str | float], decimal: str | None) -> np.ndarray:
-    """The values of floats and of plain numbers, and NaN for the rest."""
-    values = []
-    for cell in cells:
-        value = np.nan
-        if not isinstance(cell, str):
-            value = cell
-        elif decimal and "_" not in cell:
-            try:
-                value = float(cell if decimal == "." else cell.translate(_SWAP_MARKS))
-            except ValueError:
-                value = np.nan
-        values.append(value)
-    return np.array(values, np.float64)

@@ -22,25 +22,22 @@ _NOTE = re.compile(r"#|```|\*|备?注|说明|.*[:：]|(\S+ ){2}")
 _MOST_FOOTERS = 20  # a longer run of odd rows is more likely damage, which must not be skipped
 
 
-def data_rows(body: Body, layout: Layout, origin: Origin) -> tuple[pd.DataFrame, list[Finding]]:
+def data_rows(body: Body, layout: Layout, origin: Origin) -> tuple[Body, list[Finding]]:
     """The rows without blank ones, repeats of the header, and totals or notes at the end."""
-    cells = body.cells
-    blank = _rows_like(cells, [])
-    cells = cells.drop(blank) if len(blank) else cells
-    repeats = _rows_like(cells, layout.header).tolist() if layout.header else []
-    footers = _footers(cells, layout)
-    if repeats or footers:
-        cells = cells.drop([*repeats, *footers])
-    if cells.empty:
+    suspects = body.rows(_without_numbers(body.cells))
+    repeats = _rows_like(suspects, layout.header) if layout.header else []
+    blank = _rows_like(suspects, [])
+    footers = _footers(body, blank, layout)
+    body = body.without([*blank, *repeats, *footers])
+    if body.cells.empty:
         raise no_rows(origin)
     if body.widths is not None:
-        widths = body.widths.drop([*blank, *repeats, *footers])
-        _check_widths(cells, widths, layout.header, origin)
+        _check_widths(body, body.widths, layout.header, origin)
     skipped = {
         "repeated_header": (repeats, Text("the header again")),
         "footer_rows": (footers, Text("totals or notes")),
     }
-    return cells, [
+    return body, [
         Finding(name, Text("Skipped as {what}: line {lines}.", what=what, lines=_some(lines)))
         for name, (lines, what) in skipped.items()
         if lines
@@ -53,23 +50,33 @@ def is_blank(cells: pd.Series) -> pd.Series:
     return cells.isna() | cells.astype(TEXT).str.isspace()
 
 
-def _rows_like(cells: pd.DataFrame, texts: Sequence[str]) -> pd.Index:
+def _without_numbers(cells: pd.DataFrame) -> pd.Index:
+    """The lines that have no plain number. Few are left after the first column."""
+    rows = None
+    for j in (j for j, dtype in cells.dtypes.items() if dtype.kind in "if"):
+        values = cells[j].to_numpy()
+        rows = np.flatnonzero(np.isnan(values)) if rows is None else rows[np.isnan(values[rows])]
+        if not len(rows):
+            break
+    return cells.index if rows is None else cells.index[rows]
+
+
+def _rows_like(cells: pd.DataFrame, texts: Sequence[str]) -> list[int]:
     """The lines whose cells are these, and then blank."""
-    wanted = dict(enumerate(texts))
-    rows = np.arange(len(cells))
-    # Columns of numbers rule out most rows, and cost least.
-    for j in cells.columns[np.argsort([dtype.kind not in "if" for dtype in cells.dtypes])]:
+    wanted, rows = dict(enumerate(texts)), np.arange(len(cells))
+    for j in cells:
+        if not len(rows):
+            break
         text, column = wanted.get(j, ""), cells[j].iloc[rows]
-        if not len(rows) or (text and column.dtype.kind in "if"):
-            return cells.index[:0]
         alike = column.astype(TEXT).str.strip("\ufeff ") == text if text else is_blank(column)
         rows = rows[alike.to_numpy()]
-    return cells.index[rows]
+    return cells.index[rows].tolist()
 
 
-def _footers(cells: pd.DataFrame, layout: Layout) -> list[int]:
+def _footers(body: Body, blank: Sequence[int], layout: Layout) -> list[int]:
     footers: list[int] = []
-    tail = cells.iloc[1:].tail(_MOST_FOOTERS)
+    cells = body.cells
+    tail = body.rows(cells.index[-_MOST_FOOTERS - len(blank) - 1 :].difference(blank)[1:])
     for line, row in zip(tail.index[::-1], tail.to_numpy(object)[::-1], strict=True):
         filled = {j: clean(spelled(row[j])) for j in np.flatnonzero(pd.notna(row)).tolist()}
         words = {j: text for j, text in filled.items() if kind(text) is Kind.WORD}
@@ -79,7 +86,9 @@ def _footers(cells: pd.DataFrame, layout: Layout) -> list[int]:
         leads = j == min(filled) and cells.shape[1] > 1
         if total := _TOTAL.fullmatch(word):
             # 'average' may as well be a label, in a row that is like all the others.
-            alone = len(set(words.values())) == 1 and (cells[j] == row[j]).sum() == 1
+            alone = (
+                len(set(words.values())) == 1 and (body.words.get(j, cells[j]) == row[j]).sum() == 1
+            )
             usual = _TOTAL.fullmatch(str(cells[j].iloc[0]))
             is_footer = alone and not usual and (leads or bool(total["sum"]))
         else:
@@ -93,19 +102,19 @@ def _footers(cells: pd.DataFrame, layout: Layout) -> list[int]:
     return footers
 
 
-def _check_widths(
-    cells: pd.DataFrame, widths: pd.Series, header: Sequence[str], origin: Origin
-) -> None:
+def _check_widths(body: Body, widths: pd.Series, header: Sequence[str], origin: Origin) -> None:
     """Rows may differ in the separators at their end, but in nothing else."""
     usual = len(header) or int(widths.mode().max())
+    odd = widths[widths != usual]
+    if odd.empty:
+        return
     if header:
         needed = max((j for j, name in enumerate(header) if name), default=0) + 1
     else:
-        filled = cells[widths == usual].notna().any()
+        filled = body.rows(widths.index[widths == usual]).notna().any()
         needed = int(filled[filled].index.max()) + 1
-    odd = widths[widths != usual]
-    beyond = cells.loc[odd.index].iloc[:, needed:]
-    wrong = odd[(odd < needed) | ~beyond.apply(is_blank).all(axis=1)] if len(odd) else odd
+    beyond = body.rows(odd.index).iloc[:, needed:]
+    wrong = odd[(odd < needed) | ~beyond.apply(is_blank).all(axis=1)]
     if wrong.empty:
         return
     first, *others = wrong.index

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import pandas as pd
 
@@ -32,11 +32,31 @@ class Origin:
 class Body:
     """Rows by their line number and columns by their position; an empty cell is NaN.
 
-    ``widths`` counts each row's fields in a text file.
+    ``widths`` counts each row's fields in a text file. A column of numbers is also NaN where it has
+    text, and ``words`` has that text by line.
     """
 
     cells: pd.DataFrame
     widths: pd.Series | None = None
+    words: dict[int, pd.Series] = field(default_factory=dict)
+
+    def rows(self, lines: pd.Index) -> pd.DataFrame:
+        """The rows of these rising lines, with their words back among the numbers."""
+        around = self.cells.loc[lines[0] : lines[-1]] if len(lines) else self.cells.iloc[:0]
+        rows = around if len(around) == len(lines) else around.loc[lines]  # a slice is far faster
+        for j, words in self.words.items():
+            if len(lines) and len(own := words[words.index.isin(lines)]):
+                rows[j] = rows[j].astype(object).fillna(own)
+        return rows
+
+    def without(self, lines: Sequence[int]) -> "Body":
+        if not len(lines):
+            return self
+        kept = ~self.cells.index.isin(lines)
+        rows = slice(kept.sum()) if kept[: kept.sum()].all() else kept  # a slice copies nothing
+        words = {j: own[~own.index.isin(lines)] for j, own in self.words.items()}
+        widths = None if self.widths is None else self.widths.iloc[rows]
+        return Body(self.cells.iloc[rows], widths, {j: own for j, own in words.items() if len(own)})
 
 
 class Sheet(ABC):
@@ -51,9 +71,8 @@ class Sheet(ABC):
     findings: Sequence[Finding] = ()
 
     @abstractmethod
-    def body(self, first_line: int, text: Collection[int] | None, decimal: str | None) -> Body:
+    def body(self, first_line: int, text: Collection[int], decimal: str | None) -> Body:
         """The rows from ``first_line`` on.
 
-        Columns of plain numbers with that decimal mark may come as numbers, except those in
-        ``text`` (``None`` for all).
+        Plain numbers with that decimal mark may come as numbers, except in the columns ``text``.
         """

@@ -23,19 +23,19 @@ from gridsift.files.columns import ColumnReader, are_codes
 from gridsift.files.csv_output import unguarded
 from gridsift.files.delimited import Delimited
 from gridsift.files.layout import find_layout, name_columns
-from gridsift.files.limits import MAX_BYTES, check_limit
 from gridsift.files.names import find_needed, matches
-from gridsift.files.os_errors import os_reason
 from gridsift.files.parquet import read_parquet
 from gridsift.files.rows import data_rows, is_blank
-from gridsift.files.sheet import Origin, Sheet
-from gridsift.files.text import decode
+from gridsift.files.saved import SavedFile
+from gridsift.files.sheet import Body, Origin, Sheet
+from gridsift.files.text import SavedText
 from gridsift.files.units import convert, power_between
 from gridsift.files.workbook import Worksheet
 
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _ARCHIVES = (b"\x1f\x8b", b"BZh9", b"\xfd7zXZ", b"7z\xbc\xaf", b"Rar!")
 _OTHER_TEXT = re.compile(r'\s*(<[?!]|<html|<table|%PDF|\{\s*"|\[\s*[{\[])', re.I)
+_START_BYTES = 1 << 18  # past the remarks that open an ARFF file
 
 
 @dataclass(frozen=True)
@@ -48,24 +48,30 @@ class Table:
         Its ``attrs`` have the units.
     findings : what the user should know of how the file was read.
     lines : (rows,) each row's line in the file, or its row in the sheet, counted from 1.
+    names : those of all the file's columns, whether ``frame`` has them or not.
     """
 
     frame: pd.DataFrame
     findings: list[Finding]
     lines: NDArray[np.intp]
     path: Path
-    _data: bytes = field(repr=False)
-    _cells: Callable[[], pd.DataFrame] = field(repr=False)
+    names: list[str]
+    _file: SavedFile = field(repr=False)
+    _cells: Callable[[Sequence[str]], pd.DataFrame] = field(repr=False)
 
     @cached_property
     def sha256(self) -> str:
         """The checksum of the bytes that were read."""
-        return hashlib.sha256(self._data).hexdigest()
+        with self._file.open() as stream:
+            return hashlib.file_digest(stream, "sha256").hexdigest()
 
-    def as_typed(self) -> pd.DataFrame:
-        """Every column of the file as the text that was typed, in the rows of ``frame``."""
-        columns = {name: _typed(cells) for name, cells in self._cells().items()}
-        return pd.DataFrame(columns, copy=False)
+    def as_typed(self, names: Sequence[str] | None = None) -> pd.DataFrame:
+        """These columns of the file, or all, as the text that was typed, in ``frame``'s rows."""
+        names = self.names if names is None else names
+        columns = (
+            {name: _typed(cells) for name, cells in self._cells(names).items()} if names else {}
+        )
+        return pd.DataFrame(columns, self.frame.index, copy=False)
 
 
 def read_table(
@@ -121,21 +127,24 @@ def load_table(
     """Like ``read_table``, with the findings, the rows' places and the cells as typed."""
     path, request = Path(path).expanduser(), _Request(**columns)
     try:
-        data = _read_bytes(path)
-        content, findings = _open(data, str(path), encoding, None if sheet is None else str(sheet))
+        file = SavedFile(path)
+        content, findings = _open(file, encoding, None if sheet is None else str(sheet))
         reader = ColumnReader(Origin(str(path)), set(map(clean, _words(missing))), findings)
         if isinstance(content, Sheet):
             reader.findings += content.findings
-            cells, typed = _table_cells(content, request, reader)
+            cells, words, typed = _table_cells(content, request, reader)
         else:
             if content.empty:
                 raise InputError("{path} has no rows. Check that it was saved whole.", path=path)
             names = name_columns(list(map(str, content.columns)), findings)
             cells = content.set_axis(names, axis=1)
-            typed = cells.copy
+            words, typed = {}, cells.get
         names = list(cells.columns)
         wanted = cells if request.only is None else cells[list(_among(names, request.only))]
-        frame = reader.read(wanted, request.nominal(names), _among(names, request.numeric))
+        frame = reader.read(wanted, words, request.nominal(names), _among(names, request.numeric))
+    except UnicodeError:
+        SavedText(file, encoding).whole()  # it names the line
+        raise
     except MemoryError:
         raise InputError(
             "{path} does not fit in memory. Save a part of the table.", path=path
@@ -143,7 +152,7 @@ def load_table(
     lines = frame.index.to_numpy(np.intp)
     frame = frame.reset_index(drop=True)
     attach_units(frame, {name: unit for name, unit in reader.units.items() if name in frame})
-    return Table(frame, reader.findings, lines, path, data, typed)
+    return Table(frame, reader.findings, lines, path, names, file, typed)
 
 
 def load_columns(
@@ -191,52 +200,33 @@ class _Request:
 
 
 def _open(
-    data: bytes, source: str, encoding: str | None, sheet: str | None
+    file: SavedFile, encoding: str | None, sheet: str | None
 ) -> tuple[Sheet | pd.DataFrame, list[Finding]]:
-    if data.startswith(_WORKBOOKS):
-        return Worksheet(data, source, sheet), []
-    if data.startswith(b"PAR1") and (data.endswith(b"PAR1") or b"\0" in data):
-        return read_parquet(data, source), []
-    if data.startswith(_ARCHIVES):
+    head, source = file.head(_START_BYTES), file.name
+    if head.startswith(_WORKBOOKS):
+        return Worksheet(file.whole(), source, sheet), []
+    if head.startswith(b"PAR1") and b"\0" in head:
+        return read_parquet(file.whole(), source), []
+    if head.startswith(_ARCHIVES):
         raise InputError(
             "{source} is an archive. Unpack it, and give the table inside.", source=source
         )
-    text, used = decode(data, encoding, source)
-    findings = [] if encoding or used == "utf-8" else [_encoding(used)]
-    if is_arff(text):
-        return read_arff(text, source), findings
-    if _OTHER_TEXT.match(text):
+    text = SavedText(file, encoding)
+    findings = [] if encoding or text.encoding == "utf-8" else [_encoding(text.encoding)]
+    start = next(text.blocks([_START_BYTES])).decode()
+    if is_arff(start):
+        return read_arff(text.whole(), source), findings
+    if _OTHER_TEXT.match(start):
         raise InputError(
             "{source} is HTML, XML, PDF or JSON. Save the table as CSV or .xlsx.", source=source
         )
-    if used != "utf-8":
-        data = text.encode(errors="replace")
-    del text  # it takes up to four times the file's size
-    return Delimited(data, source), findings
-
-
-def _read_bytes(path: Path) -> bytes:
-    if path.is_dir():
-        raise InputError("{path} is a folder. Give the file of a table.", path=path)
-    try:
-        check_limit(str(path), path.stat().st_size, MAX_BYTES, Text("bytes"))
-        return path.read_bytes()
-    except FileNotFoundError:
-        raise InputError(
-            "{path}: there is no such file. Check its name and folder.", path=path
-        ) from None
-    except OSError as error:
-        raise InputError(
-            "{path} cannot be read: {reason}. Is it open elsewhere?",
-            path=path,
-            reason=os_reason(error),
-        ) from None
+    return Delimited(text), findings
 
 
 def _table_cells(
     sheet: Sheet, request: _Request, reader: ColumnReader
-) -> tuple[pd.DataFrame, Callable[[], pd.DataFrame]]:
-    """The table's cells under their names, and a way to get them again as text."""
+) -> tuple[pd.DataFrame, dict[str, pd.Series], Callable[[Sequence[str]], pd.DataFrame]]:
+    """The table's cells by name, the words among its numbers, and a way to get cells as text."""
     layout = find_layout(sheet, request.names)
     reader.origin, reader.separator = sheet.origin, sheet.separator
     rows = [row for line, row in sheet.top.items() if line >= layout.first_line]
@@ -246,25 +236,37 @@ def _table_cells(
     text = {*layout.nominal, *(places[name] for name in request.nominal(list(places)))}
     text |= {j for j, column in enumerate(top) if are_codes(column[1:])}
     reader.marks = decimal_marks(cell for j in layout.measured - text for cell in top[j][1:])
+    text |= {j for j, column in enumerate(top) if not reader.are_plain(column[1:])}
 
-    body = sheet.body(layout.first_line, text, reader.decimal)
-    cells, skipped = data_rows(body, layout, sheet.origin)
+    def read_rows() -> tuple[Body, list[Finding]]:
+        return data_rows(sheet.body(layout.first_line, text, reader.decimal), layout, sheet.origin)
+
+    body, skipped = read_rows()
+    if doubtful := {j for j, own in body.words.items() if not reader.are_plain(own.unique())}:
+        del body  # a large table must not be in memory twice
+        text |= doubtful
+        body, skipped = read_rows()
+    cells = body.cells
     reader.findings += layout.findings + skipped
     header = layout.header + [""] * (cells.shape[1] - len(layout.header))
     names = name_columns(header, reader.findings)
     reader.units = {names[j]: unit for j, unit in layout.units.items() if j < len(names)}
     kept = layout.in_order(
-        j for j in cells if header[j] or names[j] in request.names or not is_blank(cells[j]).all()
+        j
+        for j in cells
+        if header[j] or names[j] in request.names or not is_blank(body.words.get(j, cells[j])).all()
     )
     for j in layout.nominal:
         cells[j] = cells[j].astype("category")
-    lines, names = cells.index, [names[j] for j in kept]
+    lines, kept_places = cells.index, {names[j]: j for j in kept}
 
-    def typed() -> pd.DataFrame:
-        again = sheet.body(layout.first_line, None, None).cells
-        return again.loc[lines, kept].set_axis(names, axis=1)
+    def typed(wanted: Sequence[str]) -> pd.DataFrame:
+        columns = [kept_places[name] for name in wanted]
+        again = sheet.body(layout.first_line, set(columns), reader.decimal).cells[columns]
+        return (again if len(again) == len(lines) else again.loc[lines]).set_axis(wanted, axis=1)
 
-    return cells[kept].set_axis(names, axis=1), typed
+    words = {names[j]: own for j, own in body.words.items()}
+    return cells[kept].set_axis(list(kept_places), axis=1), words, typed
 
 
 def _typed(cells: pd.Series) -> pd.Series:

@@ -1,13 +1,17 @@
 """Bytes into text."""
 
 import encodings
+import io
 import logging
 import re
+from codecs import BOM_UTF8, lookup
+from collections.abc import Iterable, Iterator
 from pkgutil import iter_modules
 
 from bs4.dammit import UnicodeDammit
 
 from gridsift.core.errors import InputError
+from gridsift.files.saved import SavedFile
 
 # Left to choose among all encodings, a guess takes short Chinese files for Korean.
 _NAMES = [*encodings.aliases.aliases, *(codec.name for codec in iter_modules(encodings.__path__))]
@@ -18,6 +22,38 @@ _UNLIKELY = [
     for spelling in (name, name.replace("_", "-"))
 ]
 logging.getLogger("bs4.dammit").addHandler(logging.NullHandler())  # its warning is our error
+_SAMPLE_BYTES = 1 << 20  # more text than this tells no more of its encoding
+
+
+class SavedText:
+    """A text file as UTF-8, whatever its ``encoding``. A large one is never in memory whole."""
+
+    def __init__(self, file: SavedFile, encoding: str | None) -> None:
+        self.name, self.size, self._file = file.name, file.size, file
+        with file.open() as stream:
+            while (sample := stream.read(_SAMPLE_BYTES)) and sample.isascii():
+                pass
+            sample += stream.readline()
+            is_part = bool(stream.read(1))
+        if is_part and len(sample) % 2:
+            sample += b"\n"  # a character of UTF-16 has two bytes
+        self.encoding = decode(b"\0" * 4 if encoding else sample, encoding, file.name)[1]
+        if is_part and self.encoding == "gb2312" and not encoding:
+            self.encoding = "gb18030"  # rare characters may follow
+
+    def blocks(self, sizes: Iterable[int]) -> Iterator[bytes]:
+        """Whole lines, of about each of these sizes, without a byte-order mark."""
+        with self._file.open() as stream:
+            if lookup(self.encoding).name in ("utf-8", "utf-8-sig"):
+                blocks = (stream.read(size) + stream.readline() for size in sizes)
+            else:
+                text = io.TextIOWrapper(stream, self.encoding)
+                blocks = ((text.read(n) + text.readline()).encode(errors="replace") for n in sizes)
+            yield next(blocks).removeprefix(BOM_UTF8)
+            yield from iter(blocks.__next__, b"")
+
+    def whole(self) -> str:
+        return decode(self._file.whole(), self.encoding, self.name)[0]
 
 
 def decode(data: bytes, encoding: str | None, source: str) -> tuple[str, str]:
@@ -40,7 +76,7 @@ def decode(data: bytes, encoding: str | None, source: str) -> tuple[str, str]:
         ) from None
     except UnicodeError as error:
         raise InputError(
-            "{source}, line {line}: this is not {encoding}. Change --encoding, or leave it out.",
+            "{source}, line {line}: this is not {encoding}. Name another with --encoding.",
             source=source,
             line=data.count(b"\n", 0, getattr(error, "start", 0)) + 1,
             encoding=encoding,

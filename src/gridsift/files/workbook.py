@@ -78,7 +78,7 @@ class Worksheet(Sheet):
         texts = ((line, [clean(spelled(cell)) for cell in row]) for line, row in rows)
         self.top = {line: row for line, row in texts if any(row)}
 
-    def body(self, first_line: int, text: Collection[int] | None, decimal: str | None) -> Body:
+    def body(self, first_line: int, text: Collection[int], decimal: str | None) -> Body:
         return Body(self._cells.loc[first_line:].infer_objects())
 
 
