@@ -32,9 +32,12 @@ def run(shapes):
 
         copy = f"import pandas; pandas.read_csv({str(million)!r}).to_csv({str(folder / 'c.csv')!r})"
         peer = "pandas, reading and writing"
-        yield Comparison(
-            "predict", "1,000,000 rows", peer, costs["predict"].cpu, python("-c", copy).cpu, ""
-        )
+        copying = python("-c", copy).cpu
+        yield Comparison("predict", "1,000,000 rows", peer, costs["predict"].cpu, copying, "")
+        rules = folder / "rules.txt"
+        rules.write_text("IF x1 > 0.5 AND x4 / x6 < 1 THEN c0\nIF x6 <= -1 THEN c1\nELSE c2\n")
+        ours = gridsift("predict", rules, million, "--out", folder / "p.csv", *quietly)
+        yield Comparison("predict by a rules file", "1,000,000 rows", peer, ours.cpu, copying, "")
         ours = gridsift(*commands["predict"](small), repeats=5)
         theirs = python("-c", "import sklearn", repeats=5)
         yield Comparison("predict", "20 rows", "importing scikit-learn", ours.cpu, theirs.cpu, "")

@@ -1,26 +1,20 @@
 """Reading and writing a million rows, beside pandas, which checks none of what gridsift does."""
 
-import subprocess
-import sys
+import csv
 import tempfile
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
+from benchmarks.commands import python
 from benchmarks.harness import Comparison, Figure, timed
 from gridsift.data.statistics import describe
 from gridsift.files.csv_output import write_csv
 from gridsift.files.table import read_table
 
 ROWS = 1_000_000
-PEAK = """
-import sys, tracemalloc, pandas
-from gridsift.files.table import read_table
-tracemalloc.start()
-{}(sys.argv[1])
-print(tracemalloc.get_traced_memory()[1])
-"""
+IMPORTS = "import pandas; from gridsift.files.table import read_table"
 
 
 def measurements(rows):
@@ -38,16 +32,28 @@ def forms(table):
     european = {"sep": ";", "decimal": ","}
     yield "decimal commas", table, european, european
     yield "n/a in 1% of cells", gaps.assign(fault=table["fault"]), {"na_rep": "n/a"}, {}
+    times = pd.date_range("2024", periods=len(table), freq="s", unit="us")
+    log = table.iloc[:, :4].assign(time=times, fault=chinese)
+    quoted = {"quoting": csv.QUOTE_ALL, "lineterminator": "\r\n", "encoding": "gbk"}
+    yield "times, quotes, GBK", log, quoted, {"encoding": "gbk", "parse_dates": ["time"]}
+    wide = np.random.default_rng(2).normal(size=(1000, 2000)).round(4)
+    yield "wide", pd.DataFrame(wide).add_prefix("x"), {}, {}
+
+
+def read_on_one_thread(path, **options):
+    with path.open("rb") as stream:  # given a path, pandas starts threads
+        return pd.read_csv(stream, **options)
 
 
 def compare(work, data, peer, ours, theirs):
-    (our_time, ours), (their_time, theirs) = timed(ours, 2), timed(theirs, 2)
+    (our_time, ours), (their_time, theirs) = timed(ours), timed(theirs)
     return Comparison(work, data, peer, our_time, their_time, "same" * ours.equals(theirs) or "no")
 
 
 def peak_megabytes(reader, path):
-    command = [sys.executable, "-c", PEAK.format(reader), path]
-    return int(subprocess.run(command, capture_output=True, check=True).stdout) // 10**6
+    """What reading adds to the memory of a process."""
+    reading = python("-c", f"{IMPORTS}; {reader}({str(path)!r})")
+    return round(reading.megabytes - python("-c", IMPORTS).megabytes)
 
 
 def run(shapes):
@@ -58,10 +64,10 @@ def run(shapes):
             frame.to_csv(path, index=False, **writing)
             yield compare(
                 "Read CSV",
-                f"{size}, {name}",
+                f"{len(frame):,} x {frame.shape[1]:,}, {name}",
                 "pandas.read_csv",
                 lambda: read_table(path),
-                lambda reading=reading: pd.read_csv(path, **reading),
+                lambda reading=reading: read_on_one_thread(path, **reading),
             )
         ours, _ = timed(lambda: write_csv(table, path), 1)
         theirs, _ = timed(lambda: table.to_csv(other, index=False), 1)

@@ -28,9 +28,16 @@ def test_formulas_stay_text_and_read_back(tmp_path):
     assert_frame_equal(table.as_typed(), frame.astype(TEXT))
 
 
-def test_numbers_keep_every_digit_over_several_blocks(tmp_path):
+@pytest.mark.parametrize("formula", FORMULAS)
+def test_one_formula_among_plain_cells_is_marked(capsys, formula):
+    write_csv(pd.DataFrame({"x": pd.array(["-1.5", formula, "arc"], TEXT)}), None)
+    assert [row[0] for row in csv.reader(io.StringIO(capsys.readouterr().out))][2] == f"'{formula}"
+
+
+def test_numbers_keep_every_digit_over_several_blocks(tmp_path, monkeypatch):
+    monkeypatch.setattr("gridsift.files.csv_output._CELLS_AT_ONCE", 2000)
     random = np.random.default_rng(0)
-    frame = pd.DataFrame({"x": random.lognormal(sigma=30, size=45_000), "n": -np.arange(45_000)})
+    frame = pd.DataFrame({"x": random.lognormal(sigma=30, size=4500), "n": -np.arange(4500)})
     frame.loc[::7, "x"] = np.nan
     write_csv(frame, tmp_path / "t.csv")
     assert_frame_equal(read_table(tmp_path / "t.csv"), frame, check_exact=True)

@@ -116,6 +116,11 @@ def test_findings_travel_with_the_frame(load, tmp_path):
     assert read_table(tmp_path / "twice.parquet")["x"].tolist() == [0.5, 2, 0.5, 2]
 
 
+def test_parquets_small_integers_are_numbers(load):
+    frame = pd.DataFrame({"n": np.int32([1, 2]), "gap": pd.array([7, None], "UInt8")})
+    assert columns(load(frame.to_parquet())) == {"n": [1, 2], "gap": [7, None]}
+
+
 def test_the_only_sheet_with_a_table_is_read(workbook):
     path = workbook(notes=[["Read me"], ["first"]], empty=[], data=ROWS, old=ROWS, hidden=["old"])
     assert columns(load_table(path)) == CLEAN

@@ -5,6 +5,7 @@ from datetime import time, timedelta
 
 import openpyxl
 import pytest
+import xlwt
 from pandas.testing import assert_frame_equal
 
 from gridsift.files.table import load_table, read_table
@@ -35,6 +36,20 @@ def test_hidden_rows_and_columns_of_the_chosen_sheet_are_told_of(workbook):
     assert kinds(load_table(path, sheet="shown")) == []
     table = load_table(path, sheet="filtered")
     assert table.frame.shape == (3, 3)
+    assert "are read too (1 in all): 3." in told(table)
+    assert "Hidden columns are read too: B." in told(table)
+
+
+def test_hidden_rows_and_columns_of_an_old_workbook_are_told_of(tmp_path):
+    book = xlwt.Workbook()
+    sheet = book.add_sheet("油样")
+    for i, row in enumerate(ROWS):
+        for j, cell in enumerate(row):
+            sheet.write(i, j, cell)
+    sheet.row(2).hidden = sheet.col(1).hidden = True
+    book.save(tmp_path / "old.xls")
+    table = load_table(tmp_path / "old.xls")
+    assert columns(table) == {"x": [1, 2, 3], "y": [5, 6, 7], "c": ["a", "b", "a"]}
     assert "are read too (1 in all): 3." in told(table)
     assert "Hidden columns are read too: B." in told(table)
 

@@ -23,6 +23,7 @@ _NO_NUMBER = re.compile(
     r"n[./]?a\.?|<na>|-?nan|nat|null|none|[-—―]+|[/\\.?]|#(div/0|n/?[av]|[a-z]+[!?])!?", re.I
 )
 _NOT_DETECTED = re.compile(r"n[./]?d\.?|bdl|< ?(lod|loq|m?dl)|not detected|未检出|未检测到", re.I)
+FRACTIONAL = re.compile(r"\d[.,]\d")
 _DIGITS = re.compile(r"-?[0-9]+([.,][0-9]+)?")
 _INFINITE = re.compile(r"[+-]?(inf|infinity|∞|1\.#inf)", re.I)
 _DATE = re.compile(

@@ -12,6 +12,7 @@ from gridsift.core.errors import InputError
 from gridsift.core.findings import Finding
 from gridsift.core.language import Text
 from gridsift.files.cells import (
+    FRACTIONAL,
     NEVER_A_VALUE,
     TEXT,
     Kind,
@@ -34,7 +35,6 @@ _PLAIN_LABEL = "[A-Za-z一-龥]([ -~一-龥]*[!-~一-龥])?|[0-9]+"  # one that 
 _WHOLE = re.compile(r"-?(0|[1-9][0-9]*)(\.0+|\.[0-9]+[eE]\+?[0-9]{1,2})?")
 _DECIMAL_COMMA = re.compile(r"-?[0-9]+,[0-9]+")
 _STAND_INS = (Kind.EMPTY, Kind.NO_NUMBER, Kind.NOT_DETECTED)
-_FRACTION = re.compile(r"\d[.,]\d")
 
 
 @dataclass
@@ -68,10 +68,8 @@ class ColumnReader:
             text = clean(texts[i])
             if folded(text) in missing or kind(text) in _STAND_INS:
                 continue
-            limit = typed_number(text)
-            if not (limit and limit.below and not limit.unit and self.decimal in limit.values):
-                return False
-            if len(set(limit.values.values())) > 1:
+            values, unit, below = typed_number(text) or ({}, "", False)
+            if not (below and not unit and self.decimal in values and len({*values.values()}) == 1):
                 return False
         return True
 
@@ -143,7 +141,7 @@ class ColumnReader:
             )
             self.findings.append(Finding("read_as_text", message, (name,)))
             return self._labels(cells)
-        words = sum(kind(text) is Kind.WORD and not _FRACTION.search(text) for text in sample)
+        words = sum(kind(text) is Kind.WORD and not FRACTIONAL.search(text) for text in sample)
         if words <= 0.9 * n_filled:  # else it is text, and too slow to parse cell by cell
             parsed = self._parser(cells, numeric)
             if parsed.is_numeric():

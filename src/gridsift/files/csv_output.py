@@ -11,16 +11,21 @@ from pathlib import Path
 import msgspec
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from gridsift.core.errors import InputError
 from gridsift.files.output import new_file
 
-_ROWS_AT_ONCE = 20_000  # bounds the memory for their text
+_CELLS_AT_ONCE = 500_000  # bounds the memory for their text
+_LEAST_ROWS = 500  # repay pandas' cost for each column
 _OTHER_FORMATS = (".xlsx", ".xls", ".ods", ".parquet")
 # Apostrophes in front count too, so that taking one off always gives the original text.
 _FORMULA = re.compile(r"'*\s*[=+\-@＝＋－＠]")
 _HARMLESS = re.compile(r"\s*([+-][\d.,][\d., ]*([eE][+-]?\d+)?%?|[+-]+)\s*")
 _NEEDS_QUOTES = re.compile(r'[",;\t\r\n]')
+# Most cells plainly need neither a mark nor quotes, which Arrow tells without a loop in Python.
+_PLAIN = r'^(-[0-9][0-9.]*([eE][+-]?[0-9]+)?|[0-9A-Za-z一-龥][^",;\t\r\n]*|)$'
 
 
 def save_csv(
@@ -70,20 +75,28 @@ def _keep_every_character() -> None:
 
 def _blocks(frame: pd.DataFrame, line_end: str) -> Iterator[str]:
     yield ",".join(map(_field, frame.columns)) + line_end
-    for start in range(0, len(frame), _ROWS_AT_ONCE):
-        columns = [_fields(cells) for _, cells in frame.iloc[start : start + _ROWS_AT_ONCE].items()]
-        yield line_end.join(map(",".join, zip(*columns, strict=True))) + line_end
+    step = max(_CELLS_AT_ONCE // max(frame.shape[1], 1), _LEAST_ROWS)
+    for start in range(0, len(frame), step):
+        columns = [_fields(cells) for _, cells in frame.iloc[start : start + step].items()]
+        lines = pc.binary_join_element_wise(*columns, ",", null_handling="replace")
+        yield line_end.join(lines.to_pylist()) + line_end
 
 
-def _fields(cells: pd.Series) -> list[str]:
+def _fields(cells: pd.Series) -> pa.Array | pa.ChunkedArray:
     if cells.dtype in (np.float64, np.int64) and not np.isinf(cells).any():
         # The shortest exact digits, several times faster than repr.
-        return msgspec.json.encode(cells.tolist())[1:-1].decode().replace("null", "").split(",")
-    if cells.dtype == object:  # 1, 1.0 and True are equal, but are not spelled alike
+        digits = msgspec.json.encode(cells.tolist())[1:-1].replace(b"null", b"")
+        return pc.split_pattern(pa.array([digits], pa.string()), ",").flatten()
+    if cells.dtype == object and pd.api.types.infer_dtype(cells) != "string":
+        # 1, 1.0 and True are equal, but are not spelled alike
         cells = cells.map(str, na_action="ignore")
+    if cells.dtype == "str":
+        texts = pa.array(cells).cast(pa.string())
+        if pc.all(pc.match_substring_regex(texts, _PLAIN)).as_py():
+            return texts
     codes, distinct = pd.factorize(cells)
-    fields = np.array([*map(_field, distinct.astype(str).tolist()), ""], dtype=object)
-    return fields[codes].tolist()
+    fields = pa.array(list(map(_field, distinct.astype(str).tolist())), pa.string())
+    return fields.take(pa.array(codes, mask=codes < 0))
 
 
 def _field(value: object) -> str:

@@ -1,4 +1,4 @@
-"""What a workbook's XML says of a sheet, and calamine does not pass on."""
+"""What a workbook says of a sheet, and calamine does not pass on."""
 
 import io
 import re
@@ -34,13 +34,14 @@ class Markup:
 
 
 def read_markup(data: bytes, sheet: str) -> Markup:
-    """That of an ``.xlsx`` or ``.ods`` file. The binary formats tell nothing."""
-    if data.startswith(b"PK"):
-        with ZipFile(io.BytesIO(data)) as archive:
-            if "xl/workbook.xml" in archive.namelist():
-                return _excel(archive, sheet)
-            if "content.xml" in archive.namelist():
-                return _open_document(archive, sheet)
+    """That of an ``.xlsx``, ``.xls`` or ``.ods`` file. An ``.xlsb`` file's is empty."""
+    if not data.startswith(b"PK"):
+        return _old_excel(data, sheet)
+    with ZipFile(io.BytesIO(data)) as archive:
+        if "xl/workbook.xml" in archive.namelist():
+            return _excel(archive, sheet)
+        if "content.xml" in archive.namelist():
+            return _open_document(archive, sheet)
     return Markup()
 
 
@@ -71,6 +72,21 @@ def _excel(archive: ZipFile, sheet: str) -> Markup:
         if zeros or not (result.strip() or (saved and b'"str"' in attributes))
     ]
     return markup
+
+
+def _old_excel(data: bytes, name: str) -> Markup:
+    import xlrd  # other formats do without its start-up time
+
+    try:
+        options = {"formatting_info": True, "on_demand": True, "logfile": io.StringIO()}
+        sheet = xlrd.open_workbook(file_contents=data, **options).sheet_by_name(name)
+    except Exception:  # it is stricter than calamine, which has read the cells, and raises anything
+        return Markup()
+    rows, columns = (
+        [range(i, i + 1) for i, facts in lines.items() if facts.hidden]
+        for lines in (sheet.rowinfo_map, sheet.colinfo_map)
+    )
+    return Markup(rows, columns)
 
 
 def _excel_parts(archive: ZipFile, sheet: str) -> list[str]:

@@ -12,6 +12,7 @@ from gridsift.core.errors import InputError
 from gridsift.core.findings import Finding
 from gridsift.core.language import Text, listing
 from gridsift.files.cells import (
+    FRACTIONAL,
     Kind,
     TypedNumber,
     clean,
@@ -27,7 +28,6 @@ from gridsift.files.sheet import Origin
 from gridsift.files.units import FRACTION, shifted
 
 _DECORATED = re.compile(r"[(>≥~≈$€£¥￥=+\- ]*\d[\d., ]*[)\-+*€$ ]*")
-_FRACTION = re.compile(r"\d[.,]\d")
 
 
 class NumberParser:
@@ -96,7 +96,7 @@ class NumberParser:
 
     def text_findings(self) -> list[Finding]:
         """Tell of a column that is read as text, though a fifth or more of it is numbers."""
-        numeric = [i for i in self._bad if _FRACTION.search(self._text(i))]
+        numeric = [i for i in self._bad if FRACTIONAL.search(self._text(i))]
         numeric += [i for i, n in self._numbers.items() if not (n.unit or n.below)]
         if 5 * self._count([*numeric, *self._plain]) < self._n_filled():
             return []

@@ -25,9 +25,7 @@ from gridsift.files.os_errors import os_reason
 
 RECORD = ".gridsift-files"
 _WORK = ".gridsift-partial-"
-_ABANDONED_SECONDS = (
-    24 * 3600
-)  # no run writes for a day, so an older work folder was left by a crash
+_ABANDONED_SECONDS = 24 * 3600  # no run writes for a day, so an older folder is a crash's
 
 
 class _Written(msgspec.Struct):

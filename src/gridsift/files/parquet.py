@@ -10,14 +10,8 @@ from gridsift.files.limits import MAX_BYTES, check_limit, check_shape
 
 
 def read_parquet(data: bytes, source: str) -> pd.DataFrame:
-    try:
-        import pyarrow
-        import pyarrow.parquet
-    except ImportError:
-        raise InputError(
-            '{source} needs Parquet support. In gridsift\'s folder, run: pip install ".[parquet]"',
-            source=source,
-        ) from None
+    import pyarrow.parquet  # other formats do without its start-up time
+
     try:
         file = pyarrow.parquet.ParquetFile(pyarrow.BufferReader(data))
         facts = file.metadata
@@ -45,6 +39,6 @@ def _plain(cells: pd.Series) -> pd.Series:
         return cells
     if cells.dtype.kind == "M":
         return cells.dt.tz_convert(None) if cells.dt.tz else cells
-    if cells.dtype.kind == "f":
+    if cells.dtype.kind == "f" or (cells.dtype.kind in "iu" and cells.dtype.itemsize < 8):
         return cells.astype(np.float64)
     return cells.astype(object).map(str, na_action="ignore").astype(TEXT)

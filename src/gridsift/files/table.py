@@ -126,8 +126,8 @@ def load_table(
 ) -> Table:
     """Like ``read_table``, with the findings, the rows' places and the cells as typed."""
     path, request = Path(path).expanduser(), _Request(**columns)
+    file = SavedFile(path)
     try:
-        file = SavedFile(path)
         content, findings = _open(file, encoding, None if sheet is None else str(sheet))
         reader = ColumnReader(Origin(str(path)), set(map(clean, _words(missing))), findings)
         if isinstance(content, Sheet):
@@ -158,16 +158,22 @@ def load_table(
 def load_columns(
     path: Path, nominal: Mapping[str, bool], units: Mapping[str, str] | None = None, **reading: Any
 ) -> tuple[Table, pd.DataFrame, pd.DataFrame]:
+    """`load_needed`, and all of the file as typed."""
+    table, cells = load_needed(path, nominal, units, **reading)
+    return table, cells, table.as_typed()
+
+
+def load_needed(
+    path: Path, nominal: Mapping[str, bool], units: Mapping[str, str] | None = None, **reading: Any
+) -> tuple[Table, pd.DataFrame]:
     """Read the columns that training used, each as it was then: as labels, or in its ``units``.
 
-    Returns the table, those columns in that order under the file's own spelling of their names,
-    and all of the file as typed.
+    Returns the table, and those columns in that order under the file's own spelling of their names.
     """
     text = [name for name in nominal if nominal[name]]
     numeric = [name for name in nominal if not nominal[name]]
     table = load_table(path, text=text, numeric=numeric, only=list(nominal), **reading)
-    typed = table.as_typed()
-    cells = table.frame[find_needed(list(typed.columns), list(nominal), str(path))]
+    cells = table.frame[find_needed(table.names, list(nominal), str(path))]
     given = dict(attached_units(cells))
     for name, own in zip(nominal, cells.columns, strict=True):
         wanted = (units or {}).get(name)
@@ -176,7 +182,7 @@ def load_columns(
             table.findings.append(finding)
             given[own] = wanted
     attach_units(cells, given)
-    return table, cells, typed
+    return table, cells
 
 
 @dataclass(frozen=True)
@@ -262,7 +268,7 @@ def _table_cells(
 
     def typed(wanted: Sequence[str]) -> pd.DataFrame:
         columns = [kept_places[name] for name in wanted]
-        again = sheet.body(layout.first_line, set(columns), reader.decimal).cells[columns]
+        again = sheet.body(layout.first_line, {*text, *columns}, reader.decimal).cells[columns]
         return (again if len(again) == len(lines) else again.loc[lines]).set_axis(wanted, axis=1)
 
     words = {names[j]: own for j, own in body.words.items()}

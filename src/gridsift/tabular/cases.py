@@ -11,7 +11,7 @@ from gridsift.core.findings import Finding
 from gridsift.core.language import Text
 from gridsift.files.attrs import attached_findings
 from gridsift.files.names import find_column, matches
-from gridsift.files.table import load_columns
+from gridsift.files.table import load_needed
 from gridsift.model.model import Model
 from gridsift.study.comparison import answers_of, find_method
 from gridsift.study.dependence.names import filled_down
@@ -53,12 +53,12 @@ def frame_cases(model: Model, frame: pd.DataFrame, request: Request, source: Tex
 
 def file_cases(model: Model, path: Path, request: Request, **reading: Any) -> Cases:
     """Each model gets the columns as its own training had them, so each reads the file."""
-    table, cells, typed = load_for(model, path, request.columns, **reading)
+    table, cells = load_for(model, path, request.columns, **reading)
     source = Text.verbatim(str(path))
-    roles = _roles(model, list(typed.columns), request, source)
+    roles = _roles(model, table.names, request, source)
     labels = [each for each in (roles.group, *roles.methods.values()) if isinstance(each, str)]
     kinds = dict.fromkeys(labels, True) | {roles.target: not model.grades}
-    labelled, others, _ = load_columns(path, kinds, **reading)
+    labelled, others = load_needed(path, kinds, **reading)
     inputs = {
         name: load_for(method, path, request.columns, **reading)[1].set_axis(table.lines)
         for name, method in roles.methods.items()

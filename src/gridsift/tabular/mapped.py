@@ -1,7 +1,7 @@
 """Reading a model's columns from a table that may name them otherwise."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +11,7 @@ from gridsift.core.errors import InputError
 from gridsift.core.language import Text, listing, sentences
 from gridsift.files.attrs import attach_units, attached_units
 from gridsift.files.names import find_needed, matches
-from gridsift.files.table import Table, load_columns, load_table
+from gridsift.files.table import Table, load_needed, load_table
 from gridsift.model.model import Model
 
 
@@ -30,25 +30,21 @@ def their_name(name: str, columns: Mapping[str, str]) -> str:
     return next((columns[ours] for ours in matches(columns, name)), name)
 
 
-def _header_of(path: Path, hints: Iterable[str], **reading: Any) -> list[str]:
-    """A file's names. The ``hints`` are some that it may have, which help to find its header."""
-    return list(load_table(path, text=list(hints), only=[], **reading).as_typed().columns)
-
-
 def load_for(
     model: Model, path: Path, columns: Mapping[str, str], **reading: Any
-) -> tuple[Table, pd.DataFrame, pd.DataFrame]:
-    """`load_columns` for a model, whose names the columns then have."""
+) -> tuple[Table, pd.DataFrame]:
+    """`load_needed` for a model, whose names the columns then have."""
     theirs = _their_names(model, columns)
     pairs = list(zip(theirs, model.columns, strict=True))
     kinds = {name: column.nominal for name, column in pairs}
     units = {name: column.unit for name, column in pairs if column.unit}
     try:
-        table, cells, typed = load_columns(path, kinds, units, **reading)
+        table, cells = load_needed(path, kinds, units, **reading)
     except InputError:
-        _refuse_lacking(model, theirs, _header_of(path, theirs, **reading), str(path))
+        names = load_table(path, text=theirs, only=[], **reading).names
+        _refuse_lacking(model, theirs, names, str(path))
         raise
-    return table, _renamed(cells, model.column_names), typed
+    return table, _renamed(cells, model.column_names)
 
 
 def take_for(model: Model, frame: pd.DataFrame, columns: Mapping[str, str]) -> pd.DataFrame:

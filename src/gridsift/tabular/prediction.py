@@ -22,11 +22,11 @@ def predict_table(
 ) -> tuple[pd.DataFrame, list[Finding]]:
     """Return the table as it was typed with the answers after it, and what the user should know."""
     check_mapping(columns, model.column_names)
-    table, cells, typed = load_for(model, path, columns, **reading)
+    table, cells = load_for(model, path, columns, **reading)
     answers, findings = model.answer(cells, threshold, lang)
     answers["probability"] = answers["probability"].round(6)
 
-    renamed = {}
+    typed, renamed = table.as_typed(), {}
     for name in typed.columns.intersection(answers.columns):
         renamed[name] = f"input_{name}"
         while renamed[name] in typed:

@@ -19,7 +19,7 @@ from gridsift.data.scaling import fit_scaler
 from gridsift.data.scaling_methods import ScalingMethod
 from gridsift.files.limits import MAX_CELLS
 from gridsift.files.names import find_column, matches
-from gridsift.files.table import load_columns, load_table
+from gridsift.files.table import load_needed, load_table
 from gridsift.model.unusual import Range, remarks
 from gridsift.study.components import describe_components, steering_findings
 from gridsift.study.screening import CLOCK, DATE, SERIAL, TEXT, is_called_serial, screen
@@ -105,18 +105,17 @@ def transform_file(
         notes += [*describe_components(components, names), _kept_share(components)]
         findings += steering_findings(components, Z, table.lines)
 
-    if apply is None:
-        typed = table.as_typed()
-    else:
+    if apply is not None:
         kinds = {column.name: column.nominal for column in columns}
-        table, frame, typed = load_columns(apply, kinds, units_of(columns), **reading)
+        table, frame = load_needed(apply, kinds, units_of(columns), **reading)
         training, X = X, encode(frame, columns)
         Z = scaler.apply(X)
         findings += [*table.findings, *_unusual_cells(frame, X, training, columns)]
     findings += _filled_cells(X, columns, scale)
     if components:
         Z, names = components.apply(Z), components.names
-    joined = _joined(typed.drop(columns=frame.columns), target, pd.DataFrame(Z, None, names))
+    copied = table.as_typed([name for name in table.names if name not in frame])
+    joined = _joined(copied, target, pd.DataFrame(Z, None, names))
     if twice := list(joined.columns[joined.columns.duplicated()]):
         raise InputError(
             "{path}: the result would have two columns named {names}. Rename the table's own.",
