@@ -47,6 +47,15 @@ def test_a_rule_gives_its_true_count_whatever_the_weights(classifier):
     assert model.answer(row, threshold=0.5)[0].prediction.isna().all()
 
 
+def test_a_model_applied_once_gives_votes_answers_and_notes():
+    model, rows = model_of(CLASSIFIERS[1]), pd.DataFrame({"x": [1, -1, None]})
+    applied, (answers, findings) = model.applied_to(rows), model.answer(rows)
+    assert applied.decisions.classes.tolist() == applied.votes.argmax(axis=1).tolist()
+    assert applied.labels(applied.decisions.classes)[:2].tolist() == ["fault", "fine"]
+    assert answers.note[2] == "x is missing; rule 1 (fault) could not be checked"
+    assert applied.findings == findings
+
+
 def test_a_weighted_tree_of_format_1_claims_no_count():
     model = replace(model_of(CLASSIFIERS[0], UNSET), format=1)
     assert str(model.rules()[1]) == "2. IF x > 0 THEN fault  (192 rows, probability 0.777)"

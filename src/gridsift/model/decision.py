@@ -42,11 +42,16 @@ def decide(weighted: Floats, class_weights: Floats) -> Decisions:
     return Decisions(weighted.argmax(axis=1), plain / plain.sum(axis=1, keepdims=True))
 
 
-def decide_rows(classifier: Classifier, X: Floats, class_weights: Floats) -> Decisions:
-    """`decide`, made exact for rules: their counts become rows again before they are smoothed."""
+def decide_rows(
+    classifier: Classifier, X: Floats, class_weights: Floats, votes: Floats | None = None
+) -> Decisions:
+    """`decide`, made exact for rules: their counts become rows again before they are smoothed.
+
+    ``votes`` are the classifier's on ``X``, if they are at hand.
+    """
     if isinstance(classifier, WrittenList):
         return Decisions(*classifier.decide(X))
-    weighted = classifier.predict_proba(X)
+    weighted = classifier.predict_proba(X) if votes is None else votes
     if (class_weights == 1).all():
         return Decisions(weighted.argmax(axis=1), weighted)
     if isinstance(classifier, Readable):

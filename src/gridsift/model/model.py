@@ -1,7 +1,8 @@
 """A fitted model: what it needs of a table, its answers, and its file."""
 
 import warnings
-from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
 from os import PathLike
 from pathlib import Path
 from typing import Any, Literal
@@ -146,9 +147,20 @@ class Model(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tru
                 return line
         return None
 
+    def applied_to(self, table: Any) -> "Applied":
+        """Code a table once, for a caller that needs several of the methods below on it."""
+        cells = self._cells(table)
+        refuse_percent(cells, self.columns, self.ranges)
+        X = encode(cells, self.columns)
+        for j, column in enumerate(self.columns):
+            # To written rules, a value that they do not list is simply another, and not unknown.
+            if isinstance(self.classifier, WrittenList) and OTHER in (column.values or ()):
+                X[np.isnan(X[:, j]) & cells.iloc[:, j].notna().to_numpy(), j] = 0  # OTHER's code
+        return Applied(self, cells, with_built(X, self.built))
+
     def coded(self, table: Any) -> Floats:
         """Return a table as the classifier sees it: the columns as numbers, then the built ones."""
-        return self._coded(self._cells(table))
+        return self.applied_to(table).X
 
     def predict(self, table: Any) -> NDArray[Any]:
         """Return each row's class. ``table`` is a frame or one row's dict, matched by name.
@@ -157,15 +169,11 @@ class Model(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tru
         that a missing value kept it from checking; `answer` says where. A row that written
         rules do not settle gets None.
         """
-        cells = self._cells(table)
-        X = self._coded(cells)
-        classes = decide_rows(self.classifier, X, self.weights).classes
-        for remark in self._remarks(cells, X, classes):
-            if remark.finding:
-                warnings.warn(remark.finding.message.en, stacklevel=2)
-        if (classes == NO_ANSWER).any():
-            return np.array([*self.classes, None], dtype=object)[classes]
-        return self.classes_[classes]
+        applied = self.applied_to(table)
+        for finding in applied.findings:
+            warnings.warn(finding.message.en, stacklevel=2)
+        classes = applied.decisions.classes
+        return applied.labels(classes) if (classes == NO_ANSWER).any() else self.classes_[classes]
 
     def predict_proba(self, table: Any) -> Floats:
         """Return each class's true chance, rows x classes, in the order of ``classes``.
@@ -176,14 +184,14 @@ class Model(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tru
 
     def decide(self, table: Any) -> Decisions:
         """Return each row's class, as its place in ``classes``, and all classes' true chances."""
-        return decide_rows(self.classifier, self._coded(self._cells(table)), self.weights)
+        return self.applied_to(table).decisions
 
     def votes(self, table: Any) -> Floats:
         """Return the classes' shares under the class weights, rows x classes.
 
         The largest is the answer. Add them up for a verdict on several rows.
         """
-        return self.classifier.predict_proba(self._coded(self._cells(table)))
+        return self.applied_to(table).votes
 
     def answer(
         self, table: Any, threshold: float = 0.0, lang: Language = "en"
@@ -204,25 +212,8 @@ class Model(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tru
                 "Rules have no probabilities until they are counted, so --threshold does not "
                 "apply. Run gridsift evaluate, and use the model.json that it saves."
             )
-        cells = self._cells(table)
-        X = self._coded(cells)
-        decisions = decide_rows(self.classifier, X, self.weights)
-        best, probability = decisions.classes, decisions.sureness
-
-        notes, findings = np.full(len(X), "", dtype=object), []
-        for remark in self._remarks(cells, X, best):
-            _append(notes, remark.rows, remark.said(lang))
-            findings += [remark.finding] if remark.finding else []
-        withheld = (np.nan_to_num(probability) < threshold) & (best != NO_ANSWER)
-        why = Text("probability below the threshold of {threshold:g}", threshold=threshold)
-        _append(notes, withheld, why.say(lang))
-
-        labels = np.array([*self.classes, None], dtype=object)[np.where(withheld, -1, best)]
-        answers = {"prediction": labels, "probability": probability, "note": notes}
-        if isinstance(self.classifier, Readable):
-            numbers = self.classifier.rule_numbers(X)
-            answers["rule"] = pd.arrays.IntegerArray(numbers, numbers == 0)
-        return pd.DataFrame(answers, index=cells.index), findings
+        applied = self.applied_to(table)
+        return applied.answers(threshold, lang), applied.findings
 
     def rules(self, lang: Language = "en") -> RuleBase:
         """Return the IF-THEN rules of a list or a tree. Printing them gives a line for each."""
@@ -252,25 +243,60 @@ class Model(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tru
             )
         return cells.set_axis(self.column_names, axis=1)
 
-    def _remarks(self, cells: pd.DataFrame, X: Floats, answers: Ints) -> Iterator[Remark]:
-        for j, (column, seen) in enumerate(zip(self.columns, self.ranges, strict=True)):
-            yield from remarks(column, seen, cells.iloc[:, j], X[:, j])
-        if isinstance(self.classifier, RuleList):
-            yield from unchecked_rules(self.classifier, self.classes, X, answers)
-        if isinstance(self.classifier, WrittenList):
-            yield from uncovered_rows(self.classifier.uncovered(X))
 
-    def _takes_others(self, column: Column) -> bool:
-        """Whether a value that it does not list is simply another, and not unknown."""
-        return isinstance(self.classifier, WrittenList) and OTHER in (column.values or ())
+@dataclass(frozen=True)
+class Applied:
+    """A model on a table: its ``cells``, coded as ``X``. The rest is worked out once, on demand."""
 
-    def _coded(self, cells: pd.DataFrame) -> Floats:
-        refuse_percent(cells, self.columns, self.ranges)
-        X = encode(cells, self.columns)
-        for j, column in enumerate(self.columns):
-            if self._takes_others(column):
-                X[np.isnan(X[:, j]) & cells.iloc[:, j].notna().to_numpy(), j] = 0  # OTHER's code
-        return with_built(X, self.built)
+    model: Model
+    cells: pd.DataFrame
+    X: Floats
+
+    @cached_property
+    def votes(self) -> Floats:
+        return self.model.classifier.predict_proba(self.X)
+
+    @cached_property
+    def decisions(self) -> Decisions:
+        classifier = self.model.classifier
+        votes = None if isinstance(classifier, WrittenList) else self.votes
+        return decide_rows(classifier, self.X, self.model.weights, votes)
+
+    @property
+    def findings(self) -> list[Finding]:
+        return [remark.finding for remark in self._remarks if remark.finding]
+
+    def labels(self, classes: Ints) -> NDArray[np.object_]:
+        """The labels of classes, with None for `NO_ANSWER`."""
+        return np.array([*self.model.classes, None], dtype=object)[classes]
+
+    def answers(self, threshold: float = 0.0, lang: Language = "en") -> pd.DataFrame:
+        best, probability = self.decisions.classes, self.decisions.sureness
+        notes = np.full(len(best), "", dtype=object)
+        for remark in self._remarks:
+            _append(notes, remark.rows, remark.said(lang))
+        withheld = (np.nan_to_num(probability) < threshold) & (best != NO_ANSWER)
+        why = Text("probability below the threshold of {threshold:g}", threshold=threshold)
+        _append(notes, withheld, why.say(lang))
+
+        labels = self.labels(np.where(withheld, NO_ANSWER, best))
+        answers = {"prediction": labels, "probability": probability, "note": notes}
+        if isinstance(classifier := self.model.classifier, Readable):
+            numbers = classifier.rule_numbers(self.X)
+            answers["rule"] = pd.arrays.IntegerArray(numbers, numbers == 0)
+        return pd.DataFrame(answers, index=self.cells.index)
+
+    @cached_property
+    def _remarks(self) -> list[Remark]:
+        model, X = self.model, self.X
+        found: list[Remark] = []
+        for j, (column, seen) in enumerate(zip(model.columns, model.ranges, strict=True)):
+            found += remarks(column, seen, self.cells.iloc[:, j], X[:, j])
+        if isinstance(model.classifier, RuleList):
+            found += unchecked_rules(model.classifier, model.classes, X, self.decisions.classes)
+        if isinstance(model.classifier, WrittenList):
+            found += uncovered_rows(model.classifier.uncovered(X))
+        return found
 
 
 def load_model(path: str | PathLike[str]) -> Model:
@@ -287,5 +313,6 @@ def load_model(path: str | PathLike[str]) -> Model:
 
 
 def _append(notes: NDArray[np.object_], rows: NDArray[np.bool_], note: Any) -> None:
-    notes[rows & (notes != "")] += "; "
-    notes[rows] += np.array(note, dtype=object)
+    earlier = notes[rows]
+    earlier[earlier != ""] += "; "
+    notes[rows] = earlier + np.array(note, dtype=object)

@@ -127,7 +127,7 @@ def unchecked_rules(
     doubts = np.zeros((len(X), rules.n_rules), dtype=bool)
     for i, trial in enumerate(rules.trials(X)):
         doubts[trial.doubtful, i] = True
-    rows = doubts.sum(axis=1) > 0
+    rows = np.asarray(doubts.any(axis=1))
     if not rows.any():
         return
 
@@ -138,10 +138,11 @@ def unchecked_rules(
             for i, k in enumerate(labels)
         ]
     )
-    patterns, which = np.unique(doubts[rows], axis=0, return_inverse=True)
+    packed = np.packbits(doubts[rows], axis=1)  # as bytes, rows sort many times faster
+    _, firsts, which = np.unique(packed.view(f"V{packed.shape[1]}").ravel(), True, True)
     notes = [
         Text("{rules} could not be checked", rules=listing(names[some], len(names), quoted=False))
-        for some in patterns
+        for some in doubts[rows][firsts]
     ]
     slipped, finding = doubts & (labels != answers[:, None]), None
     if slipped.any():
