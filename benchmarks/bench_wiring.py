@@ -1,5 +1,6 @@
 """Reading and recognising grid models: speed beside pypowsybl, memory, and agreement."""
 
+import bz2
 import subprocess
 import sys
 import tempfile
@@ -60,7 +61,7 @@ def run(shapes):
             f"{unknown:.1%} unknown, then {learned:.1%} named; {lost} of 4,200 others lost",
         )
     if sys.platform == "linux":
-        yield _large_model(yards)
+        yield from map(_large_model, (1000, 5000))
 
 
 def _real_models(recognizer):
@@ -74,20 +75,29 @@ def _real_models(recognizer):
     report = Wiring(read_grid(GRIDS / JANUARY), recognizer, JANUARY).report()
     yield Figure("The French model's report", f"{len(report.encode()) / 1e6:.1f} MB")
     if find_spec("pypowsybl"):
-        import pypowsybl
-
-        for name, file in [("French grid", JANUARY), ("CGMES", "cgmes/cgmes3_MiniGrid.zip")]:
-            path = GRIDS / file
-            ours, table = timed(lambda path=path: recognizer.recognize(read_grid(path)))
-            theirs, network = timed(lambda path=path: pypowsybl.network.load(path))
-            levels = f"{len(table)} and {len(network.get_voltage_levels())} voltage levels"
-            yield Comparison("Read and recognise", name, "pypowsybl, load", ours, theirs, levels)
+        with tempfile.TemporaryDirectory() as folder:
+            unpacked = Path(folder, "french.xiidm")
+            unpacked.write_bytes(bz2.decompress((GRIDS / JANUARY).read_bytes()))
+            yield _beside_pypowsybl(recognizer, "French grid, as bzip2", GRIDS / JANUARY)
+            yield _beside_pypowsybl(recognizer, "French grid, unpacked", unpacked)
+        yield _beside_pypowsybl(recognizer, "CGMES", GRIDS / "cgmes/cgmes3_MiniGrid.zip")
 
 
-def _large_model(yards):
+def _beside_pypowsybl(recognizer, name, path):
+    import pypowsybl
+
+    ours, table = timed(lambda: recognizer.recognize(read_grid(path)))
+    theirs, network = timed(lambda: pypowsybl.network.load(path))
+    levels = f"{len(table)} and {len(network.get_voltage_levels())} voltage levels"
+    return Comparison("Read and recognise", name, "pypowsybl, load", ours, theirs, levels)
+
+
+def _large_model(designs):
+    """Levels that are listed alike are drawn once, so the number of designs matters."""
     kinds = {220: "double_bus", 110: "double_bus_bypass", 35: "single_bus_sect"}
+    yards = {scheme: list(generate_yards(scheme, designs, seed=2027)) for scheme in kinds.values()}
     levels = (
-        (f"Station{n}", kv, yards[scheme][n % 1000])
+        (f"Station{n}", kv, yards[scheme][n % designs])
         for n in range(5000)
         for kv, scheme in kinds.items()
     )
@@ -95,10 +105,11 @@ def _large_model(yards):
         model = Path(folder, "model.CIME")
         write_cime(model, levels)
         command = [sys.executable, "-c", _PEAK, "wiring", model, "--out", Path(folder, "out")]
+        command += ["--jobs", "1"]
         output = subprocess.run(command, capture_output=True, check=True, encoding="utf-8").stdout
         megabytes, seconds = map(float, output.split()[-2:])
         size = f"{model.stat().st_size / 1e6:.0f} MB"
     return Figure(
-        f"gridsift wiring on a CIM/E model of 5,000 stations ({size})",
+        f"gridsift wiring on a CIM/E model of 5,000 stations of {designs:,} designs ({size})",
         f"{megabytes:.0f} MB at the peak, {seconds:.1f} s",
     )

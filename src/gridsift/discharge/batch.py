@@ -23,8 +23,9 @@ from gridsift.discharge.learning.whole_record import whole_record
 from gridsift.discharge.pulse_list import PulseList
 from gridsift.discharge.pulses import find_pulses
 from gridsift.discharge.readers import open_recording
-from gridsift.discharge.readers.formats import companion
+from gridsift.discharge.readers.formats import BINARY, companion
 from gridsift.discharge.settings import settings_from
+from gridsift.discharge.trace import Trace
 from gridsift.files.os_errors import os_reason
 from gridsift.model.extraction import Extraction, PulseSettings
 
@@ -58,6 +59,8 @@ class FilePulses:
     baselines: Floats = field(default_factory=lambda: np.empty(0))
     record: dict[str, float] = field(default_factory=dict)
     """The features of the whole record, if they were asked for."""
+    trace: Trace | None = None
+    """Kept for a lone text file, which a report would otherwise have to parse again."""
 
     @property
     def listed(self) -> bool:
@@ -118,8 +121,9 @@ def extract_all(
     chosen = {name: getattr(given, name) for name in options if options[name] is not None}
     settings = structs.replace(stored, **({"level": None} if "sigmas" in chosen else {}) | chosen)
     entries, findings = find_recordings(paths)
+    keep = len(entries) == 1 and entries[0].path.suffix.lower() not in BINARY
     task = partial(
-        _process, given=given, stored=stored, settings=settings, lulls=lulls, whole=whole
+        _process, given=given, stored=stored, settings=settings, lulls=lulls, whole=whole, keep=keep
     )
     large = [e for e in entries if e.path.is_file() and e.path.stat().st_size > _LARGEST_TO_SEND]
     small = [entry for entry in entries if entry not in large]
@@ -173,6 +177,7 @@ def _extract(
     settings: PulseSettings,
     lulls: bool,
     whole: bool,
+    keep: bool,
 ) -> FilePulses:
     recording = open_recording(path, entry.name, given, stored)
     if isinstance(recording, PulseList):
@@ -199,6 +204,7 @@ def _extract(
         windows=np.stack([pulses.starts, pulses.stops], axis=1),
         baselines=pulses.baseline,
         record=whole_record(pulses.trace) if whole else {},
+        trace=pulses.trace if keep else None,
     )
 
 

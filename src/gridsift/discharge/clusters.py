@@ -46,12 +46,10 @@ def cluster(durations: Floats, bandwidths: Floats, sidedness: Floats | None = No
         shapes = np.stack([points.sum(axis=0), _SIDES * np.nan_to_num(sidedness[known])])
         for mode in range(1, modes.max() + 1):
             own = modes == mode
-            arms = (
-                _modes_of(shapes[:, own], max(fewest, _LEAST_ARM * own.sum()))
-                if own.any()
-                else modes[own]
-            )
-            if arms.max(initial=0) > 1:
+            if not own.any():
+                continue
+            arms = _modes_of(shapes[:, own], max(fewest, _LEAST_ARM * own.sum()))
+            if arms.max() > 1:
                 modes[own] = np.where(arms > 0, arms + modes.max(), 0)
     sizes = np.bincount(modes)[1:]
     rank = np.concatenate([[0], np.argsort(np.argsort(-sizes, kind="stable")) + 1])

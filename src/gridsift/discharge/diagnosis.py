@@ -74,10 +74,11 @@ def diagnose(
         Answers and verdicts that are less probable are withheld.
     """
     files = [Path(path) for path in ([paths] if isinstance(paths, str | Path) else paths)]
-    batch, rows, findings = _extracted(model, files, options or {}, n_jobs, progress)
+    batch, rows, verdicts, findings = _judged(
+        model, files, options or {}, threshold, n_jobs, progress
+    )
     answers, remarks = model.answer(rows, threshold, lang)
     answers["probability"] = answers["probability"].round(6)
-    verdicts = _verdicts(model, batch, rows, threshold)
     table = pd.DataFrame([verdict.row(lang) for verdict in verdicts])
     table["verdict"] = pd.Series([verdict.label for verdict in verdicts], dtype=object)
 
@@ -107,7 +108,7 @@ def labelled_pulses(
     progress: Progress | None,
 ) -> tuple[pd.DataFrame, list[Finding]]:
     """A model's rows, pulses or recordings, of a folder with one sub-folder for each class."""
-    batch, rows, findings = _extracted(model, [folder], options, n_jobs, progress)
+    batch, rows, verdicts, findings = _judged(model, [folder], options, 0.0, n_jobs, progress)
     if "class" not in rows or rows.empty:
         raise InputError(
             "{path} has no sub-folders of recordings with pulses. Put each class's in one.",
@@ -119,7 +120,7 @@ def labelled_pulses(
             "The scores leave out the recordings without pulses: {names}.", names=listing(silent, 4)
         )
         findings.append(Finding("unscored_recordings", message, serious=True))
-    if withheld := _withheld(_verdicts(model, batch, rows, 0.0)):
+    if withheld := _withheld(verdicts):
         message = Text(
             "{withheld} The scores count the model's answers all the same.",
             withheld=withheld[0].message,
@@ -128,14 +129,15 @@ def labelled_pulses(
     return rows, findings
 
 
-def _extracted(
+def _judged(
     model: Model,
     files: list[Path],
     options: dict[str, Any],
+    threshold: float,
     n_jobs: int | None,
     progress: Progress | None,
-) -> tuple[Batch, pd.DataFrame, list[Finding]]:
-    """The recordings, their rows as the model may see them, and the reasons for doubt."""
+) -> tuple[Batch, pd.DataFrame, list[Verdict], list[Finding]]:
+    """The recordings, their rows as the model may see them, the verdicts, and reasons for doubt."""
     whole, trained = is_by_recording(model), model.extraction
     if foreign := [n for n in model.column_names if n not in (SUMMARY if whole else COLUMNS)]:
         raise InputError(
@@ -148,25 +150,24 @@ def _extracted(
     findings = batch.findings + (_differences(batch, trained) if trained else [_NO_SETTINGS])
     if whole:
         true_phase = (trained or batch.extraction).true_phase
-        rows = observed(summarize(batch, true_phase), batch, true_phase)
+        summary = summarize(batch, true_phase)
+        rows = observed(summary, batch, true_phase)
         rows.insert(0, "recording", [each.entry.name for each in batch.recordings])
         if any(labels := [each.entry.label for each in batch.recordings]):
             rows["class"] = labels
         findings = [finding for finding in findings if finding.kind != "no_pulses"]
+        verdicts = of_recordings(model, batch, rows, summary, threshold)
     else:
         rows = batch.table.copy(deep=False)
         if not trained or "relative" not in trained.phase_references:
             rows["phase_angle"] = rows["phase_angle"].where(rows["phase_reference"] == "voltage")
-    return batch, rows, findings + _unknown_inputs(model, rows)
-
-
-def _verdicts(model: Model, batch: Batch, rows: pd.DataFrame, threshold: float) -> list[Verdict]:
-    return (of_recordings if is_by_recording(model) else of_pulses)(model, batch, rows, threshold)
+        verdicts = of_pulses(model, batch, rows, threshold)
+    return batch, rows, verdicts, findings + _unknown_inputs(model, rows)
 
 
 def _both(first: pd.DataFrame, second: pd.DataFrame) -> list[str]:
     """The notes of both, each said once."""
-    pairs = zip(first["note"], second["note"], strict=True)
+    pairs = zip(first["note"].tolist(), second["note"].tolist(), strict=True)
     return [b if a in b else f"{a}; {b}" if b else a for a, b in pairs]
 
 

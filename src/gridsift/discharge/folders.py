@@ -9,7 +9,7 @@ from pathlib import Path
 from gridsift.core.errors import InputError
 from gridsift.core.findings import Finding
 from gridsift.core.language import Text, listing
-from gridsift.discharge.readers.formats import BINARY, TEXT, companion
+from gridsift.discharge.readers.formats import SUFFIXES, companion
 
 _RESULTS = ("pulses.csv", "study.json", "schemes.csv")
 _CLUTTER = re.compile(r"\..*|~\$.*|__MACOSX|Thumbs\.db|desktop\.ini|settings\.json|report\.html")
@@ -46,7 +46,7 @@ def find_recordings(paths: Sequence[Path]) -> tuple[list[RecordingFile], list[Fi
         raise InputError(
             "{names} holds no recordings. Their names end in {suffixes}.",
             names=listing(paths),
-            suffixes=" ".join(TEXT + BINARY),
+            suffixes=" ".join(SUFFIXES),
         )
     halves = {companion(file) for file in found}
     names = _relative_names(paths, list(found))
@@ -72,10 +72,11 @@ def _walk(folder: Path) -> tuple[list[Path], list[Path]]:
         if "report.html" in files and any(name in files for name in _RESULTS):
             folders[:] = [name for name in folders if name != "figures"]
             files = [name for name in files if name not in (*_RESULTS, "rules.txt", "model.json")]
+            files = [name for name in files if not name.endswith(".xlsx")]
         for name in sorted(files, key=_naturally):
             if not _CLUTTER.fullmatch(name):
                 file = Path(here, name)
-                (recordings if file.suffix.lower() in TEXT + BINARY else others).append(file)
+                (recordings if file.suffix.lower() in SUFFIXES else others).append(file)
     return recordings, others
 
 

@@ -11,6 +11,7 @@ _POINTS = 2**15  # averaging down to these bounds the fit's time
 _FREQUENCIES = (10.0, 2000.0)  # resonant test sets run well off the mains frequency
 _FEWEST_SAMPLES_A_CYCLE = 20  # a faster sine is ringing or a carrier
 _LEAST_CYCLES = 0.4  # any drift fits a shorter arc
+_FINE = 64
 _LEAST_PURITY = 0.5  # a square synchronizing signal has 0.81
 
 
@@ -75,11 +76,19 @@ def _fit(values: Floats) -> Sine | None:
 
 
 def _sine_of(values: Floats, frequency: float) -> Sine:
-    angles = 2 * np.pi * frequency * np.arange(len(values))
-    basis = np.stack([np.sin(angles), np.cos(angles), np.ones(len(values))])
-    weights = np.linalg.lstsq(basis @ basis.T, basis @ values)[0]
-    purity = 1 - (values - weights @ basis).var() / values.var()
-    return Sine(frequency, np.arctan2(weights[1], weights[0]) / (2 * np.pi), weights[2], purity)
+    # Products of a few coarse and fine turns cost far less than a sine for each sample.
+    fine, coarse = (
+        np.exp(2j * np.pi * frequency * steps)
+        for steps in (np.arange(_FINE), np.arange(0, len(values), _FINE))
+    )
+    turns = np.outer(coarse, fine).ravel()[: len(values)]
+    mean, middle = values.mean(), turns.mean()
+    basis, centered = (turns - middle).view(np.float64).reshape(-1, 2), values - mean
+    moments = centered @ basis
+    cosine, sine = weights = np.linalg.lstsq(basis.T @ basis, moments)[0]
+    offset = mean - cosine * middle.real - sine * middle.imag
+    purity = weights @ moments / (centered @ centered)
+    return Sine(frequency, np.arctan2(cosine, sine) / (2 * np.pi), offset, purity)
 
 
 def _rising_crossings(values: Floats, period: float) -> Floats:

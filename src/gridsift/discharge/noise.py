@@ -82,15 +82,16 @@ class Noise:
 
     def _seek_lulls(self, trace: Trace) -> None:
         """Measure every block between its bursts, if that matters in the first or a middle one."""
-        for start in {0, trace.length // self.block // 2 * self.block}:
-            values = trace.read(range(1), start, start + self.block)
-            baseline, sigma = (each.item() for each in self.of(values))
-            swings = int(np.count_nonzero(np.diff(values[0] > baseline)))
+        starts = sorted({0, trace.length // self.block // 2 * self.block})
+        blocks = np.concatenate([trace.read(range(1), at, at + self.block) for at in starts])
+        for block, (baseline,), (sigma,) in zip(blocks, *self.of(blocks), strict=True):
+            above = block > baseline
+            swings = int(np.count_nonzero(above[1:] != above[:-1]))
             self._stretch = max(_SWINGS_A_STRETCH * self.block // (swings + 1), _SHORTEST_STRETCH)
             enough = self.block >= _FEWEST_STRETCHES * self._stretch
-            if enough and self._between_bursts(values[0], baseline, sigma) < sigma:
+            if enough and self._between_bursts(block, baseline, sigma) < sigma:
                 return
-            self._stretch = 0
+        self._stretch = 0
 
     def _between_bursts(self, block: Floats, baseline: float, sigma: float) -> float:
         """Where bursts fill a block, its deviation is theirs, and the lulls have the noise's.
@@ -125,7 +126,7 @@ class Noise:
 
     def _pool(self, sampled: Floats) -> tuple[Floats, float]:
         baseline, sigma = self._estimate(sampled)
-        # Few sampled underestimate the noise, and their mean adds an error of its own.
+        # Few samples underestimate the noise, and their mean adds an error of its own.
         return baseline, float(np.median(sigma)) * (1 + 3 / sampled.shape[1])
 
     def _estimate(self, sampled: Floats) -> tuple[Floats, Floats]:

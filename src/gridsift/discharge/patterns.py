@@ -98,8 +98,10 @@ def quantiles(values: Floats, weights: Floats, shares: Sequence[float]) -> list[
     known = ~np.isnan(values)
     if not known.any():
         return [np.nan] * len(shares)
-    if (weights == 1).all():
-        return list(np.quantile(values[known], shares))
+    if (weights == 1).all():  # as np.quantile, whose overhead would be most of a summary's time
+        ordered = np.sort(values[known])
+        places = np.arange(len(ordered))
+        return list(np.interp(np.multiply(shares, places[-1]), places, ordered))
     return list(np.quantile(values[known], shares, weights=weights[known], method="inverted_cdf"))
 
 

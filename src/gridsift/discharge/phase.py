@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
+import pandas as pd
 
 from gridsift.core.findings import Finding
 from gridsift.core.language import Text
@@ -34,8 +35,7 @@ def phases_of(
     findings: list[Finding] = []
     if recording.voltage is not None:
         cycles = np.full(len(index), np.nan)
-        for row in np.unique(segment):
-            here = segment == row
+        for row, here in pd.Series(segment).groupby(segment).indices.items():
             found = cycles_at(recording.voltage[row], recording.rate, index[here].astype(float))
             cycles[here] = np.nan if found is None else found
         if not len(index) or np.isfinite(cycles).any():

@@ -32,17 +32,19 @@ class PulseList:
 
     def table(self) -> pd.DataFrame:
         """The columns that a recording's pulses have, empty where they need a waveform."""
-        table = pd.DataFrame(np.nan, index=range(len(self.degrees)), columns=list(COLUMNS))
-        table["phase_angle"] = self.degrees % 360 % 360  # a tiny negative one would come to 360
-        table["peak_voltage"] = np.abs(self.amplitudes)
-        table["polarity"] = np.where(self.amplitudes < 0, -1, 1)
-        table["pC"] = table["peak_voltage"] if self.unit == "pC" else np.nan
-        table["time"] = np.nan if self.times is None else self.times
-        table[["segment", *FLAGS]] = 0
-        table["phase_reference"] = "voltage"
-        if self.counts is not None:
-            table["count"] = self.counts
-        return table[(table["peak_voltage"] > 0) & (counts_of(table) > 0)].reset_index(drop=True)
+        kept = (self.amplitudes != 0) & (True if self.counts is None else self.counts > 0)
+        amplitudes = self.amplitudes[kept]
+        known = {
+            "phase_angle": self.degrees[kept] % 360 % 360,  # a tiny negative one would come to 360
+            "peak_voltage": np.abs(amplitudes),
+            "polarity": np.where(amplitudes < 0, -1, 1),
+            "pC": np.abs(amplitudes) if self.unit == "pC" else np.nan,
+            "time": np.nan if self.times is None else self.times[kept],
+            **dict.fromkeys(("segment", *FLAGS), 0),
+            "phase_reference": "voltage",
+            **({} if self.counts is None else {"count": self.counts[kept]}),
+        }
+        return pd.DataFrame(dict.fromkeys(COLUMNS, np.nan) | known, copy=False)
 
 
 def counts_of(pulses: pd.DataFrame) -> Floats:

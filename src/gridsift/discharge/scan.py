@@ -19,6 +19,7 @@ _POWER = 2.0  # the CUSUM's reference, in multiples of the noise's power
 _LIMIT, _LIMIT_PER_SAMPLE = 16.0, 0.6
 _RISE = 3.0  # how far the envelope must fall, and then rise, to show a second pulse
 _SLICES = 8  # the envelope is kept in slices of this share of the pulse so far
+_STRIDE = 128  # samples that are passed over at once
 
 
 @kernel()
@@ -50,11 +51,7 @@ def find_events(
             b = at // block
             zero, sigma, level = baseline[row, b], noise[row, b], levels[row, b]
             ahead = v[at : (b + 1) * block]
-            skipped = len(ahead)
-            for k in range(len(ahead)):
-                if abs(ahead[k] - zero) > level:
-                    skipped = k
-                    break
+            skipped = _quiet_samples(ahead, zero, level)
             at += skipped
             if skipped == len(ahead):
                 continue
@@ -72,6 +69,22 @@ def find_events(
             at, floor, abutting = stop, stop, 1 if cut else 0
     state[0], state[1], state[2] = at, floor, abutting
     return count
+
+
+@helper(allocates=False)
+def _quiet_samples(v: Floats, zero: float, level: float) -> int:
+    """The samples before the first past the level. Only a loop with no way out vectorizes."""
+    at = 0
+    while at + _STRIDE <= len(v):
+        stride, loud = v[at:], False
+        for k in range(_STRIDE):
+            loud |= abs(stride[k] - zero) > level
+        if loud:
+            break
+        at += _STRIDE
+    while at < len(v) and not abs(v[at] - zero) > level:
+        at += 1
+    return at
 
 
 @helper()

@@ -57,7 +57,7 @@ def survey(batch: Batch) -> Survey:
 
     @lru_cache(1)
     def trace_of(i: int) -> Trace:
-        return reopen(recordings[i], batch.extraction.settings)
+        return recordings[i].trace or reopen(recordings[i], batch.extraction.settings)
 
     def draw(row: int) -> tuple[Outline, float]:
         i = int(np.searchsorted(firsts, row, "right")) - 1

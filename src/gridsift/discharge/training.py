@@ -17,13 +17,9 @@ _HOW_RECORDED = Text("it describes the measurement, not the discharge")
 _CLUSTER = Text("it was computed from all recordings together")
 _RELATIVE = Text("the phase is relative or unknown: it needs a voltage channel in every recording")
 _NO_CHARGE = Text("the charge is unknown without --impedance")
-_FINGERPRINT: tuple[str, ...] = ("peak_voltage", "rms", "kurtosis", "T", "W")
-_FINGERPRINT += (
-    "record_rms",
-    "record_kurtosis",
-    "peak_voltage_median",
-    "phase_concentration",
-    "half_share",
+_FINGERPRINT = (
+    *("peak_voltage", "rms", "kurtosis", "T", "W"),
+    *("record_rms", "record_kurtosis", "peak_voltage_median", "phase_concentration", "half_share"),
 )
 _ENOUGH_RECORDINGS = 5  # one for each fold
 RATE_TOLERANCE = 0.01  # rates that are read from rounded times differ by less
@@ -49,9 +45,11 @@ def recording_units(frame: pd.DataFrame) -> tuple[Ints, list[Finding]]:
     if shape.shape[1] < 2:
         return numbers, []
     copies: dict[tuple[object, ...], list[int]] = defaultdict(list)
-    for number, means in shape.groupby(numbers).agg(["size", "mean"]).iterrows():
-        blank = not (means.xs("mean", level=1).abs() > 0).any()  # empty lists are no copies
-        copies[(number,) if blank else tuple(f"{value:.5g}" for value in means)].append(number)
+    groups = shape.groupby(numbers)
+    all_means = groups.mean().to_numpy(np.float64, na_value=np.nan)
+    for number, (size, means) in enumerate(zip(groups.size(), all_means, strict=True)):
+        blank = not (np.abs(means) > 0).any()  # empty lists are no copies
+        copies[(number,) if blank else (size, *(f"{mean:.5g}" for mean in means))].append(number)
     units = np.empty(len(names), np.int64)
     for unit, members in enumerate(copies.values()):
         units[members] = unit

@@ -14,7 +14,6 @@ from gridsift.discharge.batch import Batch, FilePulses
 from gridsift.discharge.columns import AMPLITUDES
 from gridsift.discharge.learning.amplitude import level_of
 from gridsift.discharge.learning.familiar import PERIODIC, parts_of, remoteness, with_parts
-from gridsift.discharge.learning.summary import summarize
 from gridsift.discharge.pulse_list import counts_of
 from gridsift.model.model import Model
 
@@ -102,17 +101,18 @@ class Verdict:
 
 
 def of_recordings(
-    model: Model, batch: Batch, rows: pd.DataFrame, threshold: float
+    model: Model, batch: Batch, rows: pd.DataFrame, summary: pd.DataFrame, threshold: float
 ) -> list[Verdict]:
-    """The verdicts of a model whose ``rows`` are the recordings."""
+    """The verdicts of a model whose ``rows`` are the recordings. ``summary`` has their gaps."""
     trained, remote = model.extraction, np.zeros(len(rows))
     if trained and trained.familiar:
-        remote = remoteness(trained.familiar, summarize(batch, trained.true_phase))
+        remote = remoteness(trained.familiar, summary)
     votes, chances, verdicts = model.votes(rows), model.predict_proba(rows), []
+    unmeasured = _unmeasured(model, rows)
     for i, recording in enumerate(batch.recordings):
         verdict = _vote(model, recording.entry.name, votes[[i]], chances[[i]], threshold)
         verdict = replace(verdict, pulses=round(counts_of(recording.table).sum()), agreeing=np.nan)
-        doubt = _doubt(model, recording, verdict, rows.iloc[[i]], remote[i])
+        doubt = _doubt(model, recording, verdict, unmeasured[[i]], remote[i])
         verdicts.append(verdict.doubted(doubt))
     return verdicts
 
@@ -141,10 +141,11 @@ def _of_own_pulses(
         return Verdict(name, None, np.nan, 0)
     masks, familiar = parts_of(pulses), model.extraction and model.extraction.familiar
     remote = remoteness(familiar, with_parts(pulses, masks)) if familiar else [0] * (len(masks) + 1)
+    unmeasured = _unmeasured(model, pulses)
 
     def judged(own: Mask, remote: float) -> Verdict:
         verdict = _vote(model, name, votes[own], chances[own], threshold)
-        return verdict.doubted(_doubt(model, recording, verdict, pulses[own], remote))
+        return verdict.doubted(_doubt(model, recording, verdict, unmeasured[own], remote))
 
     parts = {
         n: (judged(own, r), own) for (n, own), r in zip(masks.items(), remote[1:], strict=True)
@@ -173,13 +174,18 @@ def _vote(model: Model, name: str, votes: Floats, chances: Floats, threshold: fl
     return Verdict(name, label, probability, len(votes), agreeing, remark=remark)
 
 
+def _unmeasured(model: Model, rows: pd.DataFrame) -> Mask:
+    """The rows that have none of the model's columns."""
+    return np.asarray(rows[model.column_names].isna().to_numpy().all(axis=1))
+
+
 def _doubt(
-    model: Model, recording: FilePulses, verdict: Verdict, rows: pd.DataFrame, remote: float
+    model: Model, recording: FilePulses, verdict: Verdict, unmeasured: Mask, remote: float
 ) -> Text | None:
     trained, names = model.extraction, model.column_names
     if remote > 1:
         return _UNLIKE
-    if names and recording.listed and rows[names].isna().all(axis=None):
+    if names and recording.listed and unmeasured.all():
         return _UNMEASURED
     # A fixed detection level finds other pulses at another gain.
     if not trained or not (trained.settings.level or set(names) & set(AMPLITUDES)):

@@ -89,12 +89,10 @@ class WiringRecognizer:
         self._stored, self.examples, self.findings = stored, stored.examples, list(findings)
         taught = [example.scheme for example in self.examples]
         self.schemes = tuple(dict.fromkeys([*map(str, stored.model.classes), *taught]))
-        best = stored.model.classifier.predict_proba(np.array(stored.outlines, float)).argmax(
-            axis=1
-        )
+        shares = stored.model.classifier.predict_proba(np.array(stored.outlines, float))
         self._known = {
             YardOutline._make(outline): self.schemes[k]
-            for outline, k in zip(stored.outlines, best, strict=True)
+            for outline, k in zip(stored.outlines, shares.argmax(axis=1), strict=True)
         }
         survey = YardSurvey([example.devices for example in self.examples])
         self._regions = taught_regions(self.examples, survey, self._known)

@@ -82,3 +82,11 @@ def test_a_word_in_the_first_time_cell_is_named(tmp_path, header):
     (tmp_path / "a.csv").write_text(f"{header}start,0.125\n{rows}", encoding="utf-8")
     with pytest.raises(InputError, match=f"line {1 + bool(header)}"):
         read_recording(tmp_path / "a.csv")
+
+
+@pytest.mark.parametrize("header", ["Sample,CH1\n", "Model,DSO\n", ""])
+def test_a_first_row_that_may_be_a_heading_or_a_sample_is_named(tmp_path, header):
+    rows = "".join(f"{n}.5,{n * 37 % 100}\n" for n in range(1, 99))
+    (tmp_path / "a.csv").write_text(f"{header}start,42\n{rows}", encoding="utf-8")
+    (finding,) = read_recording(tmp_path / "a.csv").findings
+    assert f"line {1 + bool(header)} starts with a word" in finding.message.en

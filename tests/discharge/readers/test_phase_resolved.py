@@ -1,7 +1,11 @@
+from types import SimpleNamespace
+
 import numpy as np
+import pandas as pd
 import pytest
 
 import gridsift as gs
+from gridsift.discharge.readers.formats import is_recording
 from tests.shared import SHARED, needs_shared
 
 REAL = SHARED / "data" / "phase-resolved"
@@ -81,3 +85,69 @@ def test_real_lists_and_matrices_are_no_waveforms(options):
         read(path, **options)["count"].sum()
         == np.loadtxt(path, delimiter=",", usecols=range(64)).sum()
     )
+
+
+def written(path, header, rows):
+    path.write_text("\n".join([header, *rows]).strip(), encoding="utf-8")
+    return path
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        ["10;4.284", "250;512"],
+        ["10,5;4.284", "250,25;1.512"],
+        ["10.5\t4,284", "250.25\t1,512"],
+        ["10,4.284", "250,512"],
+    ],
+)
+def test_thousands_are_not_taken_for_decimals(tmp_path, rows):
+    header = next(mark for mark in ";\t," if mark in rows[0]).join(["Phase", "Q (pC)"])
+    with pytest.raises(gs.InputError, match="thousands"):
+        read(written(tmp_path / "a.csv", header, rows * 3))
+
+
+@pytest.mark.parametrize("other", ["1.512", "0.512", "1.5", "0"])
+def test_three_decimals_are_not_taken_for_thousands(tmp_path, other):
+    path = written(tmp_path / "a.csv", "Phase;Q (pC)", ["10;4.284", f"250.5;{other}"] * 3)
+    assert read(path)["peak_voltage"].max() == 4.284
+
+
+@pytest.mark.parametrize("rate", [None, 1e6])
+@pytest.mark.parametrize("timed", [False, True])
+def test_a_list_without_names_is_not_taken_for_a_waveform(tmp_path, rate, timed):
+    random = np.random.default_rng(0)
+    columns = np.sort(random.random(500)), random.normal(270, 15, 500), random.lognormal(size=500)
+    np.savetxt(tmp_path / "a.csv", np.c_[columns[not timed :]], "%.5f", ",")
+    with pytest.raises(gs.InputError, match=r"may be a pulse list.*add a first line"):
+        read(tmp_path / "a.csv", rate=rate)
+    np.savetxt(tmp_path / "b.csv", random.integers(120, 136, (500, 2)), "%d", ",")
+    assert gs.read_recording(tmp_path / "b.csv", rate=1e6).samples.shape == (1, 500)
+
+
+def test_a_workbook_is_read_as_its_text_is(tmp_path):
+    listed = pd.DataFrame(
+        {"相位(°)": [10, 250.5, 33], "幅值(mV)": [4.28, 512, 7], "次数": [1, 2, 3]}
+    )
+    listed.to_csv(tmp_path / "a.csv", index=False)
+    listed.to_excel(tmp_path / "a.xlsx", index=False, startrow=2)
+    matrix = pd.DataFrame(np.random.default_rng(0).poisson(0.3, (20, 36)))
+    matrix.to_csv(tmp_path / "b_PRPD.csv", index=False, header=False)
+    matrix.to_excel(tmp_path / "b_PRPD.xlsx", index=False, header=False)
+    for name in ("a", "b_PRPD"):
+        text, sheet = (read(tmp_path / f"{name}.{end}").iloc[:, 1:] for end in ("csv", "xlsx"))
+        pd.testing.assert_frame_equal(text, sheet)
+    pd.DataFrame({"day": [1, 5, 2], "kV": [9, 3, 4]}).to_excel(tmp_path / "log.xlsx", index=False)
+    found = gs.survey_pulses(tmp_path, n_jobs=1, rate=1e6)
+    assert found.table["recording"].nunique() == 4
+    assert any("log.xlsx holds no pulse list" in each.message.en for each in found.findings)
+
+
+@pytest.mark.parametrize(
+    ("names", "expected"),
+    [(["Phase", "Amplitude"], True), (["phase_angle", "peak_voltage"], False), (["a", "b"], False)],
+)
+def test_a_workbook_is_a_recording_only_if_it_shows_so(tmp_path, names, expected):
+    model = SimpleNamespace(extraction=None, columns=[1], column_names=["half_share"])
+    pd.DataFrame([[10, 2], [250, 3]], columns=names).to_excel(tmp_path / "a.xlsx", index=False)
+    assert is_recording(tmp_path / "a.xlsx", model) == expected

@@ -268,6 +268,13 @@ def test_a_file_cut_between_two_tables_is_noticed(model):
     assert "substation 47" in read_grid(model).findings[0].message.en
 
 
+def test_a_cut_that_leaves_no_open_bay_is_noticed(model):
+    export(model, [*DOUBLE_BUS, ("generator", DOUBLE_BUS[0][1])])
+    text = model.read_text("utf-8").replace("<E>", "")
+    model.write_text(text[: text.index("<SynchronousMachine")], encoding="utf-8")
+    assert "'SynchronousMachine'" in read_grid(model).findings[0].message.en
+
+
 def test_transformers_without_their_windings_show_a_cut(model):
     model.write_text(EXPORT[: EXPORT.index("<TransformerWinding")], encoding="utf-8")
     assert "dangling_references" in kinds_of(read_grid(model))

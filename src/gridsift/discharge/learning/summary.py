@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from gridsift.core.types import Floats
 from gridsift.discharge.batch import Batch, FilePulses
 from gridsift.discharge.columns import HALVES, OF_PHASE, OF_PULSES, SHAPES, SUMMARY
 from gridsift.discharge.patterns import aligned, phase_pattern, quantiles
@@ -52,13 +53,14 @@ def of_pulses(pulses: pd.DataFrame) -> dict[str, float]:
 
 def _row(recording: FilePulses, true_phase: bool) -> dict[str, float]:
     table = recording.table
-    discharges = table[table["periodic"] == 0]
+    counts, discharges = counts_of(table), table["periodic"].to_numpy() == 0
     sampled = recording.segments * recording.length / recording.rate
     row = recording.record | of_pulses(table)
-    row["pulse_rate"] = counts_of(discharges).sum() / (recording.seconds or sampled)
-    phased = discharges[discharges["phase_angle"].notna()]
-    if len(phased) and _has_phase(recording, true_phase):
-        row |= _of_phase(phased, true_phase)
+    row["pulse_rate"] = counts[discharges].sum() / (recording.seconds or sampled)
+    degrees, peaks = table["phase_angle"].to_numpy(), table["peak_voltage"].to_numpy()
+    phased = discharges & ~np.isnan(degrees)
+    if phased.any() and _has_phase(recording, true_phase):
+        row |= _of_phase(degrees[phased], peaks[phased], counts[phased], true_phase)
     return row
 
 
@@ -66,9 +68,7 @@ def _has_phase(recording: FilePulses, true_phase: bool) -> bool:
     return recording.phase_reference in ("voltage", "voltage" if true_phase else "relative")
 
 
-def _of_phase(pulses: pd.DataFrame, true_phase: bool) -> dict[str, float]:
-    degrees, peaks = pulses["phase_angle"].to_numpy(), pulses["peak_voltage"].to_numpy()
-    counts = counts_of(pulses)
+def _of_phase(degrees: Floats, peaks: Floats, counts: Floats, true_phase: bool) -> dict[str, float]:
     degrees = degrees if true_phase else aligned(degrees, counts)
     pattern, turns = phase_pattern(degrees, peaks, counts), np.exp(1j * np.radians(degrees))
     share = float(np.average(degrees >= 180, weights=counts))

@@ -11,8 +11,9 @@ from gridsift.discharge.pulse_list import PulseList
 from gridsift.discharge.readers import arrays, isf, tdms, vendors
 from gridsift.discharge.readers.capture import Capture
 from gridsift.discharge.readers.choice import choose
+from gridsift.discharge.readers.formats import WORKBOOKS
 from gridsift.discharge.readers.phase_resolved import as_list, as_pattern, list_roles
-from gridsift.discharge.readers.text import read_text
+from gridsift.discharge.readers.text import read_text, read_workbook
 from gridsift.discharge.recording import Recording
 from gridsift.discharge.settings import settings_from
 from gridsift.model.extraction import PulseSettings
@@ -105,6 +106,8 @@ def _capture(
         raise InputError("{path} does not exist. Check the path.", path=source)
     if path.stat().st_size == 0:
         raise InputError("{source} is empty. Save the recording again.", source=source)
+    if path.suffix.lower() in WORKBOOKS:
+        return read_workbook(path, source, given, stored)
     if (reader := _BINARY_READERS.get(path.suffix.lower())) is None:
         return read_text(path, source, given, stored)
     try:

@@ -3,11 +3,16 @@
 import re
 from pathlib import Path
 
+from gridsift.core.errors import InputError
 from gridsift.discharge.columns import COLUMNS, SUMMARY
+from gridsift.discharge.readers.phase_resolved import list_roles, pattern_in_name
 from gridsift.model.model import Model
 
 TEXT = (".csv", ".txt", ".tsv", ".dat", ".asc", ".prn", ".lvm")
 BINARY = (".npy", ".npz", ".wav", ".mat", ".h5", ".hdf5", ".tdms", ".trc", ".wfm", ".isf", ".bin")
+WORKBOOKS = (".xlsx", ".xls", ".ods")
+SUFFIXES = TEXT + BINARY + WORKBOOKS
+_TITLE_LINES = 50  # more than stand above a table's names
 
 
 def is_recording(path: Path, model: Model) -> bool:
@@ -17,6 +22,8 @@ def is_recording(path: Path, model: Model) -> bool:
         return True
     of_pulses = model.extraction is not None or set(model.column_names) <= set(COLUMNS)
     of_pulses = of_pulses or is_by_recording(model)
+    if of_pulses and suffix in WORKBOOKS and path.is_file():
+        return _is_phase_resolved(path)
     if not of_pulses or suffix not in (*TEXT, "") or not path.is_file():
         return False
     with path.open("rb") as file:  # the names are ASCII, whatever the encoding
@@ -28,6 +35,34 @@ def is_recording(path: Path, model: Model) -> bool:
     needed = {name.lower() for name in model.column_names}
     decisive = model.extraction is None or needed - {"t"}
     return not (words & distinctive or (decisive and needed <= words))
+
+
+def _is_phase_resolved(workbook: Path) -> bool:
+    """Whether its name or its headings show a matrix or a pulse list, and no table of features."""
+    try:
+        lines = workbook_text(workbook, str(workbook)).split("\n", _TITLE_LINES)[:_TITLE_LINES]
+    except InputError:
+        return False
+    rows = [line.split("\t") for line in lines]
+    if any(name in (*SUMMARY, "peak_voltage", "phase_reference") for row in rows for name in row):
+        return False
+    return bool(pattern_in_name(workbook.name)) or any(map(list_roles, rows))
+
+
+def workbook_text(path: Path, source: str) -> str:
+    """The only sheet with data, as if it were saved with tabs."""
+    from gridsift.files.workbook import Worksheet
+
+    try:
+        cells = Worksheet(path.read_bytes(), source, None).body(1, (), None).cells
+    except InputError as error:
+        if "--sheet" not in error.message.en:  # that option is for tables
+            raise
+        raise InputError(
+            "{source} has data in several sheets. Save each recording in a file of its own.",
+            source=source,
+        ) from None
+    return str(cells.to_csv(sep="\t", header=False, index=False, lineterminator="\n"))
 
 
 def is_by_recording(model: Model) -> bool:

@@ -7,6 +7,7 @@ each cycle, and holds the amplitude at each phase.
 import re
 from collections.abc import Sequence
 from pathlib import PurePath
+from typing import Literal
 from unicodedata import normalize
 
 import numpy as np
@@ -16,7 +17,7 @@ from gridsift.core.findings import Finding
 from gridsift.core.language import Text
 from gridsift.core.types import Floats
 from gridsift.discharge.pulse_list import PulseList
-from gridsift.discharge.readers.units import SECONDS, VOLTS, key
+from gridsift.discharge.readers.units import SECONDS, VOLTS, is_number, key
 from gridsift.discharge.recording import Samples
 from gridsift.model.extraction import PulseSettings
 
@@ -45,7 +46,11 @@ def list_roles(labels: Sequence[str]) -> dict[str, tuple[int, str]]:
     """The place and the unit of each column of a pulse list; nothing if the names are no list's."""
     roles: dict[str, tuple[int, str]] = {}
     for place, label in enumerate(labels):
-        if parts := _LABEL.fullmatch(normalize("NFKC", label).strip().casefold()):
+        if (
+            label
+            and not is_number(label)
+            and (parts := _LABEL.fullmatch(normalize("NFKC", label).strip().casefold()))
+        ):
             for role, names in _ROLES.items():
                 if re.fullmatch(names, key(parts[1])):
                     roles.setdefault(role, (place, parts[2] or parts[3] or parts[4] or ""))
@@ -100,9 +105,8 @@ def as_pattern(
     if kind is None:
         one_sided = cells.min() >= 0 or cells.max() <= 0
         sparse = np.mean(cells == cells.min()) > _SPARSE or np.mean(cells == 0) > _SPARSE
-        named = set(re.findall("prpd|prps", PurePath(source).name.lower()))
-        if one_sided and len(named) == 1:
-            kind = named.pop()
+        if one_sided and (named := pattern_in_name(source)):
+            kind = named
         elif ((one_sided or sparse) and not (given.rate or stored.rate)) or (one_sided and sparse):
             raise InputError(
                 "{source} is a matrix that may hold counts, amplitudes or samples. Give --pattern "
@@ -127,6 +131,11 @@ def as_pattern(
     return PulseList(
         degrees[columns], amplitudes, unit, None, cells[rows, columns], (note, *findings)
     )
+
+
+def pattern_in_name(source: str) -> Literal["prpd", "prps"] | None:
+    name = PurePath(source).name.lower()
+    return None if ("prpd" in name) == ("prps" in name) else "prpd" if "prpd" in name else "prps"
 
 
 def _from_prps(cells: Floats, degrees: Floats, unit: str, mains: float | None) -> PulseList:

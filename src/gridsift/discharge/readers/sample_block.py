@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import islice, pairwise
+from itertools import compress, count, islice, pairwise
 
 from gridsift.core.errors import InputError
 from gridsift.core.language import Text
@@ -58,6 +58,19 @@ class SampleBlock:
             return [f"{name} ({unit.strip('()[]')})" if unit else name for name, unit in pairs]
         return cells[-1]
 
+    def doubtful_row(self) -> list[float]:
+        """The numbers of the last line of the header, if that may be a sample as well."""
+        row = self.header[-1] if self.header else []
+        if len(self.columns) < 2 or len(row) <= self.columns[-1]:
+            return []
+        word, *others = (row[c] for c in self.columns)
+        are_channels = all(re.fullmatch("[1-8]", cell) for cell in others)
+        return (
+            [*map(as_number, others)]
+            if _word_and_numbers(word, others) and not are_channels
+            else []
+        )
+
     def settings(self) -> list[tuple[str, str]]:
         """Every pair that may be a setting: side by side, in one cell, or one above the other."""
         rows = [row[:40] for row in self.header[:300] + self.beside if any(row)]
@@ -78,13 +91,14 @@ def find_sample_block(text: str, source: str) -> SampleBlock:
     if all(line.startswith("\t") for line in tail):  # LabVIEW leaves its time column empty
         separator = "\t"
     rows = [cells(line, separator) for line in tail]
-    kinds = Counter(found for row in rows if (found := _numeric(row)))
+    kinds = Counter(filter(None, numeric := list(map(_numeric, rows))))
     if not kinds:
         raise InputError(
             "{source} has no columns of numbers, so it is no recording.", source=source
         )
     columns = list(max(kinds, key=lambda kind: kinds[kind] * (1 + (0 in kind))))
-    comma = any("," in row[c] for row in rows if _is_data(row, columns) for c in columns)
+    data = [row for row, own in zip(rows, numeric, strict=True) if set(columns).issubset(own)]
+    comma = any("," in row[c] for row in data if "," in "".join(row) for c in columns)
     # "Points:,2000" is no row of ",0.12"; but further left of the numbers, settings do stand.
     unworded = columns[0] == 1 and not any(r[0][:1].isalpha() for r in rows[-3:] if r)
     header: list[list[str]] = []
@@ -98,7 +112,7 @@ def find_sample_block(text: str, source: str) -> SampleBlock:
                 "{source}: no samples in its first {n:,} lines.", source=source, n=len(header)
             )
     start, stop, first_line = match.start(), len(text), len(header)
-    _drop_broken_rows(header, columns, [r for r in rows if _is_data(r, columns)], source)
+    _drop_broken_rows(header, columns, data, source)
     for line in _lines_backward(text):
         if _is_data(cells(line, separator), columns):
             break
@@ -138,13 +152,20 @@ def _drop_broken_rows(
 def _is_sample(header: list[list[str]], columns: list[int], data: list[list[str]]) -> bool:
     """Whether the header's last row, a word and then numbers, is a sample and no setting."""
     word, *others = (header[-1][c] for c in columns)
-    if not all(map(is_number, others)) or names_time(word) or stated_interval([(word, others[0])]):
+    if not _word_and_numbers(word, others):
         return False
     if above := next((row for row in reversed(header[:-1]) if any(row)), None):
         return len(above) > columns[-1] and names_time(above[columns[0]])
     samples = [as_number(row[columns[1]]) for row in data]
     low, high = min(samples), max(samples)
     return not others[0].isdigit() and 2 * low - high <= as_number(others[0]) <= 2 * high - low
+
+
+def _word_and_numbers(word: str, others: list[str]) -> bool:
+    """Whether a row could be a sample whose first cell is spoiled."""
+    if not all(map(is_number, others)):
+        return False
+    return not (names_time(word) or stated_interval([(word, others[0])]))
 
 
 def _lines_backward(text: str) -> Iterator[str]:
@@ -163,7 +184,7 @@ def cells(line: str, separator: str) -> list[str]:
         if '"' in line
         else []
     )
-    return [cell.strip() for cell in (quoted[0] if quoted else line.split(separator))]
+    return list(map(str.strip, quoted[0] if quoted else line.split(separator)))
 
 
 def _has_decimal_commas_only(lines: list[str], first_line: str) -> bool:
@@ -177,7 +198,8 @@ def _has_decimal_commas_only(lines: list[str], first_line: str) -> bool:
 
 
 def _numeric(row: list[str]) -> tuple[int, ...]:
-    return tuple(place for place, cell in enumerate(row) if is_number(cell))
+    numbers = set(filter(is_number, set(row)))  # a matrix's cells are many, but few differ
+    return tuple(compress(count(), map(numbers.__contains__, row)))
 
 
 def _is_data(row: list[str], columns: list[int]) -> bool:

@@ -18,8 +18,9 @@ from gridsift.core.types import Floats
 from gridsift.discharge.pulse_list import PulseList
 from gridsift.discharge.readers.capture import Capture, Channel, bring_into_range
 from gridsift.discharge.readers.columns import channels_of, is_axis
-from gridsift.discharge.readers.formats import companion
-from gridsift.discharge.readers.phase_resolved import as_list, as_pattern, list_roles
+from gridsift.discharge.readers.doubts import refuse_nameless_list, refuse_thousands
+from gridsift.discharge.readers.formats import companion, workbook_text
+from gridsift.discharge.readers.phase_resolved import FEWEST_PHASES, as_list, as_pattern, list_roles
 from gridsift.discharge.readers.sample_block import SampleBlock, bad_line, cells, find_sample_block
 from gridsift.discharge.readers.units import (
     VOLTS,
@@ -35,29 +36,60 @@ from gridsift.files.text import decode
 from gridsift.model.extraction import PulseSettings
 
 _MOST_CHANNELS = 16  # more columns than this, with no names, are an array
+_SHORT_TEXT = 2**17  # characters, which NumPy has parsed before pandas has set up its columns
 _LENGTH_KEYS = ("recordlength", "segmentsize", "points")
 
 
 def read_text(
     path: Path, source: str, given: PulseSettings, stored: PulseSettings
 ) -> Capture | PulseList:
-    text = _plain_text(path, source)
+    return _read(
+        _plain_text(path, source), _companion_settings(path, source), source, given, stored
+    )
+
+
+def read_workbook(
+    path: Path, source: str, given: PulseSettings, stored: PulseSettings
+) -> PulseList:
+    """A workbook beside recordings is more often a log than a waveform, so none is read as one."""
+    text = workbook_text(path, source)
+    if not isinstance(found := _read(text, [], source, given, stored), PulseList):
+        raise InputError(
+            "{source} holds no pulse list or matrix. If it is a waveform, save it as CSV.",
+            source=source,
+        )
+    return found
+
+
+def _read(
+    text: str,
+    other_settings: list[tuple[str, str]],
+    source: str,
+    given: PulseSettings,
+    stored: PulseSettings,
+) -> Capture | PulseList:
     names = re.split(r"[,;\t]", text.strip().rpartition("\n")[2]) if len(text) < 5000 else []
     if empty := as_list([np.empty(0)] * len(names), [name.strip('"') for name in names], source):
         return empty  # a header alone: the instrument found no pulse
     block = find_sample_block(text, source)
     table = _numbers(text, block, source)
-    settings = block.settings() + _companion_settings(path, source)
+    settings = block.settings() + other_settings
     stated = {key(name): value for name, value in reversed(settings)}
     findings = bring_into_range(table.T, source) + _unread_end(text, block, source)
+    findings += _unread_start(table, block, source)
 
     unit = stated.get("verticalunits", "").casefold()
     labels = block.labels()
     interval = stated_interval(settings)
     if listed := _phase_resolved(table, block, not interval, source, given, stored):
-        _refuse_thousands(text[block.start : block.stop], block, source)
+        is_matrix = table.shape[1] >= FEWEST_PHASES and not list_roles(labels)
+        refuse_thousands(text[block.start : block.stop], block, table, is_matrix, source)
         return replace(listed, findings=(*listed.findings, *findings))
     nameless = not any(labels) or all(map(is_number, labels))
+    if nameless and not (
+        interval or given.channel or "waveform" in (given.pattern, stored.pattern)
+    ):
+        refuse_nameless_list(table, bool(given.rate or stored.rate), source)
     if nameless and table.shape[1] > _MOST_CHANNELS and not is_axis(table[:, 0], ""):
         array = Channel(np.ascontiguousarray(table), interval, bare=True)
         return Capture({"1": array}, True, findings)
@@ -122,16 +154,6 @@ def _phase_resolved(
     return pattern
 
 
-def _refuse_thousands(body: str, block: SampleBlock, source: str) -> None:
-    """Counts and codes are whole numbers, which a spreadsheet may have grouped by thousands."""
-    if block.separator == block.decimal == "," and not re.search(r',(\d\d?|\d{4,})"|"-?0,', body):
-        raise InputError(
-            "{source} has commas inside numbers, which may part thousands or decimals. Save it "
-            "without thousands separators.",
-            source=source,
-        )
-
-
 def _plain_text(path: Path, source: str) -> str:
     damaged = InputError(
         "{source} is damaged, or is not text. Save it again as CSV.", source=source
@@ -142,7 +164,8 @@ def _plain_text(path: Path, source: str) -> str:
         raise damaged from None
     if not text.isascii():
         text = normalize("NFKC", text).replace("∞", "inf").replace("−", "-")
-    if re.search(r"\r[^\r\n]", text[:100_000]):  # elsewhere, a CR before LF is just white space
+    # Elsewhere, a CR before LF is just white space.
+    if "\r" in text and re.search(r"\r[^\r\n]", text[:100_000]):
         text = text.replace("\r\n", "\n").replace("\r", "\n")
     if "\0" in (text := text.rstrip("\0\x1a")):
         raise damaged
@@ -153,22 +176,31 @@ def _numbers(text: str, block: SampleBlock, source: str) -> Floats:
     """The table as rows x columns. A gap would shift every later sample, so none is allowed."""
     body = text[block.start : block.stop]
     try:
-        table = pd.read_csv(
-            io.BytesIO(body.encode()),
-            sep=r"\s+" if block.separator == " " else block.separator,
-            decimal=block.decimal,
-            header=None,
-            names=range(block.columns[-1] + 1),
-            usecols=block.columns,
-            index_col=False,
-            dtype=np.float64,
-            skipinitialspace=True,
-        ).to_numpy(copy=True)
+        table = _parsed(body, block)
         if not np.isnan(table).any() and (block.columns != [0] or block.separator not in body):
             return table
     except (ValueError, csv.Error):
         pass
     return _numbers_by_line(body, block, source)
+
+
+def _parsed(body: str, block: SampleBlock) -> Floats:
+    if len(body) < _SHORT_TEXT and block.decimal == ".":
+        separator = block.separator.strip(" ") or None
+        return np.loadtxt(
+            body.split("\n"), comments=None, delimiter=separator, usecols=block.columns, ndmin=2
+        )
+    return pd.read_csv(
+        io.BytesIO(body.encode()),
+        sep=r"\s+" if block.separator == " " else block.separator,
+        decimal=block.decimal,
+        header=None,
+        names=range(block.columns[-1] + 1),
+        usecols=block.columns,
+        index_col=False,
+        dtype=np.float64,
+        skipinitialspace=True,
+    ).to_numpy(copy=True)
 
 
 def _numbers_by_line(body: str, block: SampleBlock, source: str) -> Floats:
@@ -193,6 +225,19 @@ def _line_of(text: str, block: SampleBlock, row: int) -> int:
     lines = enumerate(text[block.start : block.stop].split("\n"), start=block.first_line + 1)
     filled = (number for number, line in lines if line.strip(f"{block.separator} \r"))
     return next(islice(filled, row, None), block.first_line + 1)
+
+
+def _unread_start(table: Floats, block: SampleBlock, source: str) -> list[Finding]:
+    """A word and then numbers like the samples may be a setting, or a sample with a bad time."""
+    row, samples = block.doubtful_row(), table[:10_000, 1:]
+    if not row or not ((samples.min(axis=0) <= row) & (row <= samples.max(axis=0))).all():
+        return []
+    message = Text(
+        "{source}: line {line} starts with a word, so it is read as a heading and not as a sample.",
+        source=source,
+        line=len(block.header),
+    )
+    return [Finding("unread_start", message)]
 
 
 def _unread_end(text: str, block: SampleBlock, source: str) -> list[Finding]:

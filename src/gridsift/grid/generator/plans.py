@@ -119,7 +119,7 @@ def _along(before: str, after: str) -> list[tuple[str, str]]:
 
 
 def _selecting(rng: Random, groups: Sequence[str]) -> Plan:
-    """DisjointSets of busbars in a row. The bays of each select among its busbars."""
+    """Groups of busbars in a row. The bays of each select among its busbars."""
     by_disconnector, coupled = rng.choice([0, 0, 0.5, 1]), rng.choice([1, 1, 1, 1, 0.5, 0])
     plan = []
     for group in groups:

@@ -123,9 +123,8 @@ class CgmesModel:
             home = self._place(container, id)
             places = [place_of.get(node) for node in nodes_of[id]]
             if kind in SWITCHES:  # both ends count in one level, wherever the far one lies
-                places = [home if home in places else next(filter(None, places), home)] * len(
-                    places
-                )
+                one = home if home in places else next(filter(None, places), home)
+                places = [one] * len(places)
             ends = zip(map(level, places), map(self.builder.node, nodes_of[id]), strict=True)
             in_bay = self._field(container, "class") == "Bay"
             bay = self._name(container) if in_bay else ""

@@ -115,14 +115,9 @@ class CimeModel:
                 self.builder.unknown[table.name] += [r.get("name", "") for r in table.records()]
         present = {known.get(table.name) for table in tables}
         absent = {k: titles[not is_dump] for k, titles in _USUAL_TABLES.items() if k not in present}
-        if switchgear := [title for kind, title in absent.items() if kind not in FEEDERS]:
-            message = Text(
-                "{file} has no table {names}. Check that the file is whole.",
-                file=file,
-                names=listing(switchgear),
-            )
-            findings.append(Finding("absent_tables", message, serious=True))
-        elif absent and tables[-1].name != "e" and (n := _open_bays(self.builder.devices)):
+        switchgear = [title for kind, title in absent.items() if kind not in FEEDERS]
+        unclosed = absent and tables[-1].name != "e"
+        if unclosed and not switchgear and (n := _open_bays(self.builder.devices)):
             message = Text(
                 "{file} has no table {names}, and bays lead to nodes that hold no device ({n}). "
                 "The file may be cut short: check that it is whole.",
@@ -133,6 +128,13 @@ class CimeModel:
             # Many a whole model has spare bays, and no generators or shunts.
             serious = bool(absent.keys() - {"generator", "shunt"})
             findings.append(Finding("absent_tables", message, serious=serious))
+        elif unclosed or switchgear:
+            message = Text(
+                "{file} has no table {names}. Check that the file is whole.",
+                file=file,
+                names=listing(switchgear or absent.values()),
+            )
+            findings.append(Finding("absent_tables", message, serious=bool(switchgear)))
         if dangling:
             message = Text(
                 "{file} has references that lead nowhere: {counts}. "

@@ -44,9 +44,8 @@ def unmarked_busbars(marked: set[int], links: Links, feeders: Mapping[int, str])
         candidates = hubs.intersection(part) - selectors
         if marked.isdisjoint(part):
             found |= candidates
-            excess = sum(len(around[node]) for node in part) // 2 - sum(
-                bool(around[n]) for n in part
-            )
+            degrees = [len(around[node]) for node in part if around[node]]
+            excess = sum(degrees) // 2 - len(degrees)
             # A chain has fewer links than nodes, and one loop has as many.
             simple = excess < 0 or (excess == 0 and len(candidates) < 2)
             if simple and all(len(around[hub]) < 4 for hub in candidates):
@@ -137,8 +136,7 @@ def _corners(part: list[int], around: Around, fed: Counter[int], hubs: set[int])
         apart = len(bare) == 2 and all(bare.isdisjoint(beyond[zone]) for zone in bare)
         return {tap[zone] for zone in (bare if apart else between)}
     corners = {tap[zone] for zone in between if fed[tap[zone]]}
-    if len(corners | hubs) == len(between) - len(corners) == 1 and all(
-        map(fed.get, corners | hubs)
-    ):
+    known = corners | hubs
+    if len(known) == len(between) - len(corners) == 1 and all(map(fed.get, known)):
         return {tap[zone] for zone in between}  # a bridge whose second corner has no feeder yet
     return corners

@@ -111,9 +111,8 @@ def _corner(cells: Cells, zone: Zone) -> int:
     """The node of a junction where its ways meet, or else where its feeder is."""
 
     def ways(node: int) -> tuple[int, int]:
-        return sum(cells.yard[place][0] in SWITCHES for place in cells.at[node]), len(
-            cells.at[node]
-        )
+        here = cells.at[node]
+        return sum(cells.yard[place][0] in SWITCHES for place in here), len(here)
 
     return max(zone.nodes, key=ways)
 
@@ -137,11 +136,8 @@ def _is_line_unit(part: Part) -> bool:
 
 def _is_generator_unit(part: Part, marked: set[int]) -> bool:
     """Generators that share a transformer meet at a node, which is no busbar."""
-    if (
-        len(part.busbars) + len(part.bypass_busbars) > 1
-        or "G" not in part.feeders
-        or "L" in part.feeders
-    ):
+    n_busbars = len(part.busbars) + len(part.bypass_busbars)
+    if n_busbars > 1 or "G" not in part.feeders or "L" in part.feeders:
         return False
     bare = any(bay.serves == "T" and not bay.breakers for bay in part.bays)
     return bare and marked.isdisjoint(part.busbars)
