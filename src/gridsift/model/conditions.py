@@ -72,7 +72,7 @@ class Condition(Struct, frozen=True, gc=False):
 
     def values(self, X: Floats) -> Floats:
         """Each row's value of the column or the sum."""
-        return Split(self.columns, self.weights, (), ()).value(X, np.arange(len(X)))
+        return Split(self.columns, self.weights, (), ()).value(X)
 
     def admits(self, values: Floats) -> Mask:
         holds = np.isin(values, self.codes)

@@ -5,17 +5,22 @@ soon as it is stored with other digits, as 0.3 is in single precision.
 """
 
 import math
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from functools import cache
+from itertools import accumulate, pairwise
 
 import numpy as np
 from msgspec.structs import replace
 
 from gridsift.core.types import Floats, Ints
+from gridsift.model.conditions import Sum
 from gridsift.model.formulas import Conjunction, Formula
 from gridsift.model.split import Split
 from gridsift.model.tree import Tree
+
+Gap = tuple[float, float]
 
 _ALL_DIGITS = 17
 _SINGLE = 2.0**-22  # four times the relative error of single precision
@@ -46,13 +51,10 @@ def clear_between(low: float, high: float, near: float, values: Floats) -> float
     for decimals in range(coarsest, coarsest + _ALL_DIGITS):
         for steps in _NEIGHBOURS:
             number = round(near + steps * 10.0 ** min(-decimals, 300), decimals) + 0.0
-            blur = min(_SINGLE * abs(number), margin / 2)
-            first, last = (
-                values.searchsorted(number - blur),
-                values.searchsorted(number + blur, "right"),
-            )
-            if start <= number <= end and number < high and first == last:
-                return number
+            if start <= number <= end and number < high:
+                blur = min(_SINGLE * abs(number), margin / 2)
+                if bisect_left(values, number - blur) == bisect_right(values, number + blur):
+                    return number
     return low
 
 
@@ -75,21 +77,19 @@ def shorten_cuts(tree: Tree, X: Floats) -> Tree:
 def shorten(tree: Tree, X: Floats) -> Tree:
     """Shorten every weight and cut, as far as the rows of ``X`` that reach its test allow."""
     # Tests on one sum keep one set of weights, so that a rule can still merge them.
-    by_sum: dict[object, list[tuple[int, Split, Ints]]] = defaultdict(list)
+    by_sum: dict[Sum, dict[int, _Sides]] = defaultdict(dict)
     for index, rows, _ in tree.walk(X):
         split = tree.nodes[index].split
         if split and split.cuts:
-            known = rows[~np.isnan(split.value(X, rows))]
-            by_sum[split.columns, split.weights].append((index, split, known))
+            by_sum[split.columns, split.weights][index] = _Sides(split, X, rows)
 
     nodes = list(tree.nodes)
-    for tests in by_sum.values():
-        first = tests[0][1]
-        weights = first.weights if first.weights == (1.0,) else _short_weights(tests, X)
-        values = np.sort(replace(first, weights=weights).value(X, np.arange(len(X))))
-        for index, split, rows in tests:
-            if gaps := _gaps(split, weights, X, rows):
-                short = replace(split, weights=weights, cuts=_cuts_in(gaps, values))
+    for (columns, exact), tests in by_sum.items():
+        weights = exact if exact == (1.0,) else _short_weights(exact, tests.values())
+        values = Split(columns, weights, (), ()).value(X)
+        for index, sides in tests.items():
+            if gaps := sides.gaps(weights):
+                short = replace(sides.split, weights=weights, cuts=_cuts_in(gaps, values))
                 nodes[index] = replace(nodes[index], split=short)
     return Tree(nodes)
 
@@ -100,21 +100,48 @@ def shorten_formula(formula: Formula, X: Floats) -> Formula:
         return formula
     tests = []
     for test in formula.tests:
-        values = test.value(X, np.arange(len(X)))
-        gaps = _gaps(test, test.weights, X, np.flatnonzero(~np.isnan(values)))
-        tests.append(replace(test, cuts=_cuts_in(gaps, np.sort(values))) if gaps else test)
+        gaps = test.cuts and _Sides(test, X, np.arange(len(X))).gaps(test.weights)
+        tests.append(replace(test, cuts=_cuts_in(gaps, test.value(X))) if gaps else test)
     return Conjunction(tuple(tests))
 
 
-def _short_weights(tests: Sequence[tuple[int, Split, Ints]], X: Floats) -> tuple[float, ...]:
+class _Sides:
+    """The rows that a test divides, in the order of its intervals."""
+
+    def __init__(self, split: Split, X: Floats, rows: Ints) -> None:
+        values = split.value(X, rows)
+        ends = -math.inf, *split.cuts, math.inf
+        parts = [rows[(low < values) & (values <= high)] for low, high in pairwise(ends)]
+        rows = np.concatenate(parts)
+        self.split, self._n_below = split, list(accumulate(map(len, parts[:-1])))
+        self._cells = np.array([X[:, j][rows] for j in split.columns]).T
+
+    def gaps(self, weights: tuple[float, ...]) -> list[Gap]:
+        """Where each cut must lie to divide the rows alike under new weights, if it can."""
+        values = Split(tuple(range(len(weights))), weights, (), ()).value(self._cells)
+        gaps = []
+        for cut, n_below in zip(self.split.cuts, self._n_below, strict=True):
+            leeway = abs(cut) / 10 or 1.0  # for a side that has no rows here
+            low = float(values[:n_below].max()) if n_below else cut - leeway
+            high = float(values[n_below:].min()) if n_below < len(values) else cut + leeway
+            if high - low <= 1e-12 * max(abs(low), abs(high)):  # programs may round otherwise
+                return []
+            gaps.append((low, high))
+        return gaps
+
+
+def _short_weights(exact: tuple[float, ...], tests: Collection[_Sides]) -> tuple[float, ...]:
     """Round all weights alike as far as they go, then each one further by itself."""
-    exact = tests[0][1].weights
 
     def rounded(digits: Sequence[int]) -> tuple[float, ...]:
-        return tuple(float(f"{weight:.{n}g}") for weight, n in zip(exact, digits, strict=True))
+        return tuple([float(f"{weight:.{n}g}") for weight, n in zip(exact, digits, strict=True)])
+
+    @cache
+    def keeps_sides(weights: tuple[float, ...]) -> bool:
+        return all(sides.gaps(weights) for sides in tests)
 
     def fits(digits: Sequence[int]) -> bool:
-        return all(_gaps(split, rounded(digits), X, rows) for _, split, rows in tests)
+        return keeps_sides(rounded(digits))
 
     common = next((n for n in range(1, _ALL_DIGITS) if fits([n] * len(exact))), _ALL_DIGITS)
     digits = [common] * len(exact)
@@ -124,27 +151,11 @@ def _short_weights(tests: Sequence[tuple[int, Split, Ints]], X: Floats) -> tuple
     return rounded(digits)
 
 
-def _gaps(
-    split: Split, weights: tuple[float, ...], X: Floats, rows: Ints
-) -> list[tuple[float, float]]:
-    """Where each cut must lie to divide the rows under new weights as ``split`` does, if it can."""
-    before, after = split.value(X, rows), replace(split, weights=weights).value(X, rows)
-    gaps = []
-    for cut in split.cuts:
-        below, above = after[before <= cut], after[before > cut]
-        leeway = abs(cut) / 10 or 1.0  # for a side that has no rows here
-        low = float(below.max()) if len(below) else cut - leeway
-        high = float(above.min()) if len(above) else cut + leeway
-        if high - low <= 1e-12 * max(abs(low), abs(high)):  # another program may round otherwise
-            return []
-        gaps.append((low, high))
-    return gaps
-
-
-def _cuts_in(gaps: Sequence[tuple[float, float]], values: Floats) -> tuple[float, ...]:
+def _cuts_in(gaps: Sequence[Gap], values: Floats) -> tuple[float, ...]:
     """Rising cuts, also where no row lies between two of them."""
     cuts: list[float] = []
     for low, high in gaps:
         low = max([low, *cuts[-1:]])
-        cuts.append(clear_between(low, high, (low + high) / 2, values))
+        inside = np.sort(values.compress((low <= values) & (values <= high)))
+        cuts.append(clear_between(low, high, (low + high) / 2, inside))
     return tuple(cuts)

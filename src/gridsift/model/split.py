@@ -24,7 +24,7 @@ class Split(Struct, frozen=True, gc=False, forbid_unknown_fields=True):
     cuts: tuple[float, ...]
     branches: tuple[int, ...]
 
-    def value(self, X: Floats, rows: Ints) -> Floats:
+    def value(self, X: Floats, rows: Ints | slice = slice(None)) -> Floats:
         """The sum is taken from left to right, as a reader or an export takes it."""
         total = self.weights[0] * X[:, self.columns[0]][rows]
         for column, weight in zip(self.columns[1:], self.weights[1:], strict=True):

@@ -5,17 +5,18 @@ import pytest
 from scipy.special import xlogy
 
 from gridsift.learners.multivariate import kernels
+from tests.learners.multivariate.trees import naive_margins, naive_mistakes, small_tree
 
 
-def test_margins_use_only_the_weighted_columns():
-    rng = np.random.default_rng(0)
-    Z = rng.normal(size=(300, 6)).astype(np.float32)
-    Z[::17, 2] = Z[::23, 3] = np.nan
-    scaling = np.array([rng.normal(size=4), rng.uniform(0.5, 2, 4)], dtype=np.float32)
-    rows, columns = np.arange(0, 300, 2), np.array([0, 2, 3, 5])
-    values = (Z[rows][:, columns] - scaling[0]) * scaling[1]
-    margins = kernels.margins(Z, rows, columns, scaling, np.array([1.5, -2, 0, 0]), 0.3)
-    np.testing.assert_allclose(margins, values[:, :2] @ [1.5, -2] + 0.3, atol=1e-5)
+def test_rows_pass_the_tests_as_they_do_naively():
+    tree = small_tree(300)
+    at, rows, _ = tree.at_root()
+    for index, node in enumerate(tree.nodes[:3]):
+        expected = naive_margins(tree, node, rows)
+        np.testing.assert_allclose(tree.margins(tree.nodes, at + index, rows), expected, atol=1e-5)
+        np.testing.assert_allclose(
+            tree.mistakes(at + index, rows), naive_mistakes(tree, index, rows)
+        )
 
 
 def test_best_cuts_match_a_search_of_every_cut():
@@ -35,3 +36,15 @@ def test_best_cuts_match_a_search_of_every_cut():
         left, below = min((information(line <= c) + information(line > c), c) for c in steps)
         assert gain == pytest.approx(information(~np.isnan(line)) - left, abs=1e-5)
         assert cut == pytest.approx(below + 0.25, abs=1e-3)
+
+
+def test_nodes_that_are_cut_together_get_the_cuts_that_each_would_alone():
+    rng = np.random.default_rng(0)
+    bounds, n_classes = np.array([0, 90, 90, 91, 200]), np.array([4, 1, 1, 2])
+    y, weights = rng.integers(n_classes.repeat(np.diff(bounds))), rng.uniform(0.5, 2, 200)
+    values = (rng.normal(size=(3, 200)) + y).astype(np.float32)
+    values[1, ::5] = np.nan
+    together = kernels.cuts_by_node(values, y, weights, bounds, n_classes)
+    for node, rows in enumerate(np.split(np.arange(200), bounds[1:-1])):
+        alone = kernels.best_cuts(values[:, rows], y[rows], weights[rows], 4)
+        np.testing.assert_allclose(together[..., node], alone)

@@ -1,20 +1,19 @@
 """Fitting a multivariate tree: grow a little, refine all of it, prune, and again."""
 
-from dataclasses import replace
 from typing import Literal
 
 import numpy as np
-from msgspec import structs
 
 from gridsift.core.parallel import single_threaded_blas
 from gridsift.data.dataset import Dataset
 from gridsift.data.splitting import make_folds
 from gridsift.learners.multivariate.growing import Grower
-from gridsift.learners.multivariate.nodes import GrowingNode
-from gridsift.learners.multivariate.pruning import Pruner, cap, mistakes
+from gridsift.learners.multivariate.polishing import polish
+from gridsift.learners.multivariate.pruning import cap, prune
 from gridsift.learners.multivariate.refining import refine
+from gridsift.learners.multivariate.regression import Penalty
 from gridsift.learners.multivariate.sample import ScaledSample
-from gridsift.learners.multivariate.soft import Penalty
+from gridsift.learners.multivariate.tree import GrowingTree
 from gridsift.learners.tree_size import merge_leaves
 from gridsift.model.tree import Node, Tree
 
@@ -25,7 +24,7 @@ _MOST_ROUNDS = 12  # a safety stop
 _LEAST_PROGRESS = 0.02  # of the cost, in two rounds
 _GROWING_STRICTNESS = 0.7  # lenient, since a test may prove useful once it has tests below it
 _TERM_PRICE, _RIDGE = 0.1, 0.1  # mild, since pruning charges for the terms again
-_PASSES = 4  # of refinement in a round; the next round goes on from there
+_PASSES = 2  # of refinement in a round; the next round goes on from there
 _FLOOR, _LAST_FLOOR = 0.07, 0.2  # see `soft`: smooth while growing, nearer to errors at the end
 _UNIT_FOLDS = 3  # few, since each costs a whole fit
 _STRICTNESSES = 1, 2, 4, 8, 16
@@ -48,64 +47,64 @@ def fit_multivariate(
     seed : decides the sample, where there are many rows.
     """
     sample = ScaledSample.of(data, seed, _MOST_ROWS)
-    grower = Grower(sample, directions == "all", min(max_terms, len(data.columns)))
+    grower = Grower(directions == "all", min(max_terms, len(data.columns)))
     with single_threaded_blas():
-        strictness = _strictness(grower, max_leaves, seed)
-        root = _fitted(grower, max_leaves, strictness)
-    return merge_leaves(_as_tree(root, sample, data))
+        strictness = _strictness(sample, grower, max_leaves, seed)
+        tree = _fitted(sample, grower, max_leaves, strictness)
+    return merge_leaves(_counted(tree.as_tree(), data))
 
 
-def _fitted(grower: Grower, max_leaves: int | None, strictness: float) -> GrowingNode:
-    sample = grower.sample
-    root = GrowingNode(sample.counts(sample.rows, sample.weights))
+def _fitted(
+    sample: ScaledSample, grower: Grower, max_leaves: int | None, strictness: float
+) -> GrowingTree:
+    tree, penalty = GrowingTree(sample), Penalty(_TERM_PRICE, _RIDGE, grower.max_terms)
 
-    def improve(floor: float, pruner: Pruner, room: int) -> float:
+    def improve(floor: float) -> float:
         if grower.supervised:
-            refine(sample, root, [floor] * _PASSES, Penalty(_TERM_PRICE, _RIDGE, grower.max_terms))
-        cost = pruner.prune(root)
-        if max_leaves:
-            cap(root, room * max_leaves)
-        return cost
+            refine(tree, floor, _PASSES, penalty)
+        return prune(tree, _GROWING_STRICTNESS * strictness)
 
     costs = [np.inf, np.inf]
     for turn in range(_MOST_ROUNDS):
-        if not grower.grow(root, sample.rows, sample.weights, 2 if turn else 3):
+        if not grower.grow(tree, 2 if turn else 3):
             break
-        costs.append(improve(_FLOOR, Pruner(sample, _GROWING_STRICTNESS * strictness), room=2))
+        costs.append(improve(_FLOOR))
+        if max_leaves:
+            cap(tree, 2 * max_leaves)
         if costs[-1] > (1 - _LEAST_PROGRESS) * costs[-3]:
             break
     for floor in _FLOOR, _LAST_FLOOR:
-        improve(floor, Pruner(sample, strictness, polish=True), room=1)
-    return root
+        improve(floor)
+    polish(tree, 1 / _GROWING_STRICTNESS)
+    prune(tree, strictness)
+    if max_leaves:
+        cap(tree, max_leaves)
+    return tree
 
 
-def _strictness(grower: Grower, max_leaves: int | None, seed: int) -> float:
+def _strictness(sample: ScaledSample, grower: Grower, max_leaves: int | None, seed: int) -> float:
     """Prices suit independent rows. Find the factor on them that does best on unseen units."""
-    sample = grower.sample
     if not _UNIT_FOLDS * len(np.unique(sample.y)) <= sample.units.max() + 1 <= len(sample.y) / 2:
         return 1
     errors = np.zeros(len(_STRICTNESSES))
     for train, held in make_folds(sample, _UNIT_FOLDS, seed):
         training = sample.take(train)
-        root = _fitted(replace(grower, sample=training), max_leaves, 1)
+        tree = _fitted(training, grower, max_leaves, 1)
         for place, strictness in enumerate(_STRICTNESSES):
-            Pruner(training, strictness).prune(root)
-            errors[place] += mistakes(sample, root, held) @ sample.weights[held]
-            if place and not root.children:  # whether a guess would do is not for the fit to say
+            tree.sample = training
+            prune(tree, strictness)
+            tree.sample = sample
+            errors[place] += tree.mistakes(np.zeros_like(held), held) @ sample.weights[held]
+            if place and tree.is_leaf[0]:  # whether a guess would do is not for the fit to say
                 errors[place] = np.inf
     # A unit errs as one, so these counts are rough. Take the strictest within a standard error.
     error = np.sqrt(errors.min() * sample.weights.sum() / (sample.units.max() + 1))
     return _STRICTNESSES[np.flatnonzero(errors <= errors.min() + error + 1e-6)[-1]]
 
 
-def _as_tree(root: GrowingNode, sample: ScaledSample, data: Dataset) -> Tree:
-    def node_at(node: GrowingNode) -> tuple[Node, tuple[GrowingNode, ...]]:
-        split, children = node.test and node.test.as_split(sample), node.children
-        if split and split.cuts and split.branches[0]:  # so that the rules with <= come first
-            split, children = structs.replace(split, branches=(0, 1)), children[::-1]
-        return Node(tuple(node.counts.tolist()), 0.0, split), children
-
-    tree, weights = Tree.unfold(root, node_at), data.weights
+def _counted(tree: Tree, data: Dataset) -> Tree:
+    """The tree with the counts of all the table's rows."""
+    weights = data.weights
     counts = np.zeros((len(tree.nodes), data.n_classes))
     for index, rows, parts in tree.walk(data.X):
         counts[index] = np.bincount(data.y[rows], weights[rows] * parts, data.n_classes)
@@ -114,9 +113,7 @@ def _as_tree(root: GrowingNode, sample: ScaledSample, data: Dataset) -> Tree:
     def counted(index: int) -> tuple[Node, list[int]]:
         node = tree.nodes[index]
         reached = [child for child in node.children if counts[child].any()]
-        if (
-            len(reached) == 1
-        ):  # a value of absurd size was clipped in the sample, and went elsewhere
+        if len(reached) == 1:  # an absurd value was clipped in the sample, and went elsewhere
             return counted(reached[0])
         return Node(tuple(counts[index].tolist()), behind[index], node.split), reached
 

@@ -1,4 +1,4 @@
-"""The loops that send rows through a test, and that seek a cut."""
+"""Seeking the cut of highest information gain, in many lines and nodes at once."""
 
 import math
 
@@ -6,79 +6,86 @@ import numpy as np
 
 from gridsift.core.compiled import helper, kernel
 from gridsift.core.types import Floats, Ints, Singles
+from gridsift.learners.multivariate.nodes import Records
 
 LEVELS = 128  # histogram bins: refining or polishing makes a cut exact later
 PAST_MIDDLE = 0.5001
 """A cut lies here in its gap, so that rounding cannot decide the side of a value in the middle."""
 
-
-@kernel()
-def margins(
-    Z: Singles, rows: Ints, columns: Ints, scaling: Singles, weights: Floats, bias: float
-) -> Floats:
-    """Each row's value of a `SumTest`, which is NaN if it lacks a term."""
-    out = np.empty(len(rows))
-    for i in range(len(rows)):
-        out[i] = bias
-    for t in range(len(columns)):
-        if weights[t] != 0:
-            j, center, factor = np.uint64(columns[t]), scaling[0, t], weights[t] * scaling[1, t]
-            for i in range(len(rows)):
-                out[i] += factor * (np.float64(Z[np.uint64(rows[i]), j]) - center)
-    return out
+_LEVEL = np.dtype([("least", np.float32), ("greatest", np.float32)])
+_CLASS = np.dtype([("left", np.float64), ("right", np.float64), ("term", np.float64)])
+"""A class's weight on each side of a cut, and the sum of their n log n."""
 
 
-@kernel()
 def best_cuts(values: Singles, y: Ints, weights: Floats, n_classes: int) -> Floats:
     """Two lines: what the best cut in each line of ``values`` gains in nats, and that cut.
 
     Values should be standardized: they are counted in levels that are finest around 0. A line with
     no cut gains exactly 0. Missing values gain nothing.
     """
-    out = np.empty((2, len(values)))
-    counts = np.empty((LEVELS + 1, n_classes))
-    sides = np.empty((3, n_classes))  # the weight on the left, on the right, and their n log n
-    ends = np.empty((2, LEVELS + 1))
-    for line in range(len(values)):
-        for b in range(LEVELS + 1):
-            ends[0, b], ends[1, b] = np.inf, -np.inf
-            for k in range(n_classes):
-                counts[b, k] = 0.0
-        for i in range(len(y)):
-            value = np.float64(values[line, i])
-            level = (LEVELS - 1) / 2 * (1 + value / (1.5 + abs(value))) + 0.25
-            at = np.uint64(level if value == value else LEVELS)
-            counts[at, np.uint64(y[i])] += weights[i]
-            ends[0, at] = value if value < ends[0, at] else ends[0, at]
-            ends[1, at] = value if value > ends[1, at] else ends[1, at]
-        left = right = inner = best = cut = below = 0.0
-        for k in range(n_classes):
-            total = 0.0
-            for b in range(LEVELS):
-                total += counts[b, k]
-            sides[0, k], sides[1, k], sides[2, k] = 0.0, total, _n_log_n(total)
-            right += total
-            inner += sides[2, k]
-        whole = _n_log_n(right) - inner
-        for b in range(LEVELS):
-            if ends[0, b] == np.inf:
-                continue
-            gain = whole + inner - _n_log_n(left) - _n_log_n(right) + 1e-6
-            if left > 0 and gain > best + 1e-7:
-                best, cut = gain, below + PAST_MIDDLE * (ends[0, b] - below)
-            below = ends[1, b]
-            for k in range(n_classes):
-                moved = counts[b, k]
-                if moved > 0:
-                    left, right = left + moved, right - moved
-                    sides[0, k], sides[1, k] = sides[0, k] + moved, sides[1, k] - moved
-                    term = _n_log_n(sides[0, k]) + _n_log_n(sides[1, k])
-                    inner += term - sides[2, k]
-                    sides[2, k] = term
-        out[0, line], out[1, line] = best, cut
+    return cuts_by_node(values, y, weights, np.array([0, len(y)]), np.array([n_classes]))[..., 0]
+
+
+def cuts_by_node(
+    values: Singles, y: Ints, weights: Floats, bounds: Ints, n_classes: Ints
+) -> Floats:
+    """`best_cuts` for the rows between each two ``bounds``, which have so many classes each.
+
+    The result is 2 x lines x nodes.
+    """
+    out, most = np.empty((2, len(values), len(n_classes))), n_classes.max(initial=0)
+    work = np.zeros((LEVELS + 1, most)), np.zeros(LEVELS + 1, _LEVEL), np.zeros(most, _CLASS)
+    work[1]["least"], work[1]["greatest"] = np.inf, -np.inf
+    _seek(np.ascontiguousarray(values), y, weights, bounds, n_classes, *work, out)
     return out
 
 
-@helper()
+@kernel(allocates=False)
+def _seek(
+    values: Singles, y: Ints, weights: Floats, bounds: Ints, n_classes: Ints, counts: Floats,
+    levels: Records, classes: Records, out: Floats,
+) -> None:  # fmt: skip
+    """``counts`` is levels x classes. The last level takes the missing values."""
+    for node in range(len(n_classes)):
+        rows, own = (
+            range(np.uint64(bounds[node]), np.uint64(bounds[node + 1])),
+            classes[: n_classes[node]],
+        )
+        for line in range(len(values)):
+            for i in rows:
+                value, k, weight = values[line, i], np.uint64(y[i]), weights[i]
+                place = (LEVELS - 1) / 2 * (1 + value / (1.5 + abs(value))) + 0.25
+                at = np.uint32(place if value == value else LEVELS)
+                counts[at, k] += weight
+                own[k]["right"] += weight if value == value else 0.0
+                level = levels[at]
+                level["least"] = value if value < level["least"] else level["least"]
+                level["greatest"] = value if value > level["greatest"] else level["greatest"]
+            left = right = inner = best = cut = below = 0.0
+            for each in own:
+                each["term"] = _n_log_n(each["right"])
+                right, inner = right + each["right"], inner + each["term"]
+            whole = _n_log_n(right) - inner
+            for b in range(LEVELS):
+                level = levels[b]
+                if level["least"] == np.inf:
+                    continue
+                gain = whole + inner - _n_log_n(left) - _n_log_n(right) + 1e-6
+                if left > 0 and gain > best + 1e-7:
+                    best, cut = gain, below + PAST_MIDDLE * (level["least"] - below)
+                below, level["least"], level["greatest"] = level["greatest"], np.inf, -np.inf
+                for label, each in enumerate(own):
+                    moved = counts[b, label]
+                    if moved > 0:
+                        left, right, counts[b, label] = left + moved, right - moved, 0.0
+                        each["left"], each["right"] = each["left"] + moved, each["right"] - moved
+                        term = _n_log_n(each["left"]) + _n_log_n(each["right"])
+                        inner, each["term"] = inner + term - each["term"], term
+            for each in own:
+                each["left"] = each["right"] = 0.0
+            out[0, line, node], out[1, line, node] = best, cut
+
+
+@helper(allocates=False)
 def _n_log_n(weight: float) -> float:
     return weight * math.log(weight) if weight > 0 else 0.0

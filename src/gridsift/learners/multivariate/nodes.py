@@ -1,122 +1,88 @@
-"""The tree while it is being fitted: binary, changeable, and in the sample's units."""
+"""A node with its test, as a record that NumPy and the kernels share, and how rows pass it."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
+from gridsift.core.compiled import helper, kernel
 from gridsift.core.types import Floats, Ints, Mask, Singles
-from gridsift.learners.multivariate import kernels
-from gridsift.learners.multivariate.sample import ScaledSample
-from gridsift.learners.sums import reading_unit
-from gridsift.model.tree import Split
+
+POOL = 32
+"""The most columns that a sum chooses its terms from. A Newton step costs their square."""
+
+# Flags are whole words, since NumPy copies a record with gaps field by field.
+NODE = np.dtype(
+    [
+        ("children", np.uint32, 2),  # left and right, or 0 in a leaf
+        ("right_share", np.float64),  # of the weight, by which a row that lacks a value is shared
+        ("attempts", np.intp),  # how often a test was sought
+        # What the last pruning found.
+        ("answer", np.intp),  # the heaviest class
+        ("price", np.float64),  # of its test, before its size counts
+        ("prices", np.float64),  # of all tests from here down
+        ("errors", np.float64),  # of all leaves from here down
+        # The test is a sum of standardized columns of the pool, most of which have no weight.
+        # With the bias that is a row's margin, and a row with a positive one goes right.
+        ("columns", np.uint32, POOL),
+        ("centers", np.float32, POOL),
+        ("inverse_spreads", np.float32, POOL),
+        ("entry_costs", np.float32, POOL),  # what each must gain to enter, beyond a term's price
+        ("weights", np.float64, POOL),
+        ("bias", np.float64),
+        ("terms", np.uint8, POOL),  # the places in the pool that have a weight
+        ("n_terms", np.intp),
+        ("size", np.float64),  # what its price is multiplied by
+        # A nominal test's sum is the value's place in ``goes_right``, the list of all subsets.
+        ("nominal", np.intp),
+        ("extra_values", np.intp),  # those beyond two that it sorts
+        # Refinement leaves it alone: it is nominal, or a nearly constant sum that would be blurred.
+        ("fixed", np.intp),
+    ]
+)
+Records = NDArray[np.void]
+Nodes = Records
+
+FRAME = np.dtype([("node", np.uint32), ("start", np.intp), ("end", np.intp), ("done", np.intp)])
+"""A node on a kernel's path: where its rows lie in a stack, and how many children are done."""
 
 
-class ColumnPool(NamedTuple):
-    """The numeric columns that a node's sum may use.
+def set_sums(tests: Nodes, weights: Floats, bias: Floats) -> None:
+    """Give each test its line of ``weights``, one for each column of the pool."""
+    width, unused = weights.shape[-1], weights == 0
+    tests["weights"][..., :width], tests["bias"] = weights, bias
+    tests["terms"][..., :width] = unused.argsort(kind="stable")
+    tests["n_terms"] = width - unused.sum(axis=-1)
 
-    Attributes
-    ----------
-    scaling : (2, columns) each one's center and inverse spread among the node's rows.
-    entry_costs : (columns,) what each must gain to enter a sum, beyond a term's price, in nats.
+
+@helper(allocates=False, fastmath={"contract"})
+def margin_of(node: Any, goes_right: Mask, Z: Singles, row: np.uint32) -> tuple[float, float]:
+    """A row's margin, which is NaN if it lacks a term, and the sum of its squared values."""
+    margin, squares = node["bias"], 0.0
+    for t in range(node["n_terms"]):
+        place = node["terms"][t]
+        value = np.float64(Z[row, node["columns"][place]]) - node["centers"][place]
+        value *= node["inverse_spreads"][place]
+        margin += node["weights"][place] * value
+        squares += value * value
+    if node["nominal"] and margin == margin:
+        return goes_right[np.uint64(margin)] - 0.5, 0.0
+    return margin, squares
+
+
+@kernel(allocates=False)
+def follow(
+    nodes: Nodes, goes_right: Mask, Z: Singles, at: Ints, rows: Ints, steps: int, margins: Floats
+) -> None:
+    """Move rows down from the nodes that they are ``at``, and note each one's last margin.
+
+    A row stops after so many steps, at a leaf, or at a test whose value it lacks.
     """
-
-    columns: Ints
-    scaling: Singles
-    entry_costs: Floats
-
-
-class SumTest(NamedTuple):
-    """A test on the pool's standardized columns, most of which have no weight.
-
-    The sum with its bias is a row's margin, and a row with a positive one goes right. A balance is
-    a nearly constant sum, such as that of three phase currents, which refinement would blur.
-    """
-
-    pool: ColumnPool
-    weights: Floats
-    bias: float
-    is_balance: bool = False
-
-    @property
-    def size(self) -> float:
-        return int(np.count_nonzero(self.weights))
-
-    def margins(self, Z: Singles, rows: Ints) -> Floats:
-        columns, scaling, _ = self.pool
-        return kernels.margins(Z, rows, columns, scaling, self.weights, float(self.bias))
-
-    def as_split(self, sample: ScaledSample) -> Split:
-        """The test in the table's units. Its branches are the children's places, left or right."""
-        used = self.weights.nonzero()[0]
-        columns = self.pool.columns[used]
-        center, inverse = self.pool.scaling[:, used]
-        weights = self.weights[used] * inverse / sample.scale[columns]
-        cut = weights @ (sample.center[columns] + center * sample.scale[columns]) - self.bias
-        unit = reading_unit(weights)
-        readable = tuple((weights / unit).tolist()), (float(cut / unit),)
-        return Split(tuple(columns.tolist()), *readable, (0, 1) if unit > 0 else (1, 0))
-
-
-class SubsetTest(NamedTuple):
-    """A test on a nominal column. One that sorts many values has the size of several terms."""
-
-    column: int
-    goes_right: Mask
-    size: float
-
-    def margins(self, Z: Singles, rows: Ints) -> Floats:
-        codes = np.fmax(Z[rows, self.column], -1).astype(np.intp)
-        return np.append(self.goes_right - 0.5, np.nan)[codes]
-
-    def as_split(self, sample: ScaledSample) -> Split:
-        return Split((self.column,), (1.0,), (), tuple(self.goes_right.astype(int).tolist()))
-
-
-Test = SumTest | SubsetTest
-
-
-@dataclass(eq=False)
-class GrowingNode:
-    """A node with its weight by class, and how often a test was sought for it."""
-
-    counts: Floats
-    test: Test | None = None
-    children: tuple["GrowingNode", ...] = ()
-    attempts: int = 0
-
-    @property
-    def errors(self) -> float:
-        return float(self.counts.sum() - self.counts.max())
-
-    @property
-    def right_share(self) -> float:
-        left, right = (float(child.counts.sum()) + 1e-9 for child in self.children)
-        return right / (left + right)
-
-    def walk(self, depth: int = 0) -> Iterator[tuple["GrowingNode", int]]:
-        """Yield each node and its depth, in depth-first order."""
-        yield self, depth
-        for child in self.children:
-            yield from child.walk(depth + 1)
-
-    def become(self, other: "GrowingNode") -> None:
-        self.test, self.children = other.test, other.children
-
-    def make_leaf(self) -> None:
-        self.test, self.children = None, ()
-
-    def sides(self, test: Test, Z: Singles, rows: Ints) -> Floats:
-        """The part of each row that a test here sends right. A row that lacks a value is shared."""
-        margins = test.margins(Z, rows)
-        right, missing = (margins > 0).astype(np.float64), np.isnan(margins)
-        if np.count_nonzero(missing):
-            right[missing] = self.right_share
-        return right
-
-    def branches(self, right: Floats) -> Iterator[tuple["GrowingNode", Ints, Floats]]:
-        """Yield each child, the places of the rows that go there, and the part of each."""
-        for child, parts in zip(self.children, (1 - right, right), strict=True):
-            going = (parts > 0).nonzero()[0]
-            yield child, going, parts[going]
+    for i in range(len(rows)):
+        index, row = np.uint32(at[i]), np.uint32(rows[i])
+        for _ in range(steps):
+            node = nodes[index]
+            margins[i] = margin = margin_of(node, goes_right, Z, row)[0]
+            if margin != margin or not node["children"][0]:
+                break
+            at[i] = index = node["children"][np.uint64(margin > 0)]

@@ -1,19 +1,18 @@
-"""Cost-complexity pruning of tests and terms, by the training errors of the hard tree.
+"""Cost-complexity pruning, by the training errors of the hard tree.
 
 A test's *price* is the errors that it could mend by chance alone: more where more rows stay on its
 wrong side, and more if it has more terms. It is never below one row. The factors are empirical.
 """
 
 import math
-from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
-from gridsift.core.types import Floats, Ints, Singles
-from gridsift.learners.multivariate.kernels import PAST_MIDDLE
-from gridsift.learners.multivariate.nodes import GrowingNode, SumTest, Test
-from gridsift.learners.multivariate.sample import ScaledSample
-from gridsift.learners.multivariate.view import NodeView
+from gridsift.core.compiled import helper, kernel
+from gridsift.core.types import Floats, Mask, Singles
+from gridsift.learners.multivariate.nodes import FRAME, Nodes, Records, margin_of
+from gridsift.learners.multivariate.tree import MOST_LEVELS, GrowingTree
 from gridsift.learners.tree_size import cap_leaves
 from gridsift.model.tree import Node, Split, Tree
 
@@ -21,131 +20,169 @@ _BASE_PRICE = 0.35  # in rows
 _NOISE_PRICE = 0.7  # in standard deviations of the weight on a test's wrong side
 _TERM_PRICE = 0.14  # of the test's price, for each nat of choice among the columns
 _NOMINAL_CHOICES = 10  # a nominal test is priced like a sum that chose among so many columns
-_RECUT_COST, _SWAP_COST = 1.0, 0.7  # of the test's price: what a change must gain
-_SLIGHT = 0.06  # of a sum's largest weight: terms below it are tried for removal
-_POLISHING_ROWS = 2048  # they only propose a column, whose cut then comes from all rows
+_TIE = 1e-6  # costs this close differ only by rounding
+
+_VISIT = np.dtype(
+    [
+        ("row", np.uint32),
+        ("y", np.uint32),
+        ("above", np.uint64),  # its place in the stack at the parent
+        ("weight", np.float64),
+        ("right", np.float64),  # the part of it that goes there
+        ("wrong", np.float64, 2),  # the part that is wrong on the left, and on the right
+    ]
+)
+"""A row at a node."""
 
 
-@dataclass(frozen=True)
-class Pruner:
-    """Prunes at ``strictness`` times the usual prices. ``polish`` also tries simpler tests."""
-
-    sample: ScaledSample
-    strictness: float = 1.0
-    polish: bool = False
-
-    def prune(self, root: GrowingNode) -> float:
-        """Return the tree's cost: its errors and its prices."""
-        wrong, price = self._visit(root, self.sample.rows, self.sample.weights)
-        return float(wrong @ self.sample.weights) + price
-
-    def _visit(self, node: GrowingNode, rows: Ints, weights: Floats) -> tuple[Floats, float]:
-        """Prune a subtree. Return the part of each row that it gets wrong, and its price."""
-        sample = self.sample
-        node.counts = sample.counts(rows, weights)
-        if node.test and node.errors > 0:
-            right = node.sides(node.test, sample.Z, rows)
-            wrong, prices = np.full((3, len(rows)), np.nan), np.empty(3)
-            for side, (child, going, parts) in enumerate(node.branches(right)):
-                wrong[side, going], prices[side] = self._visit(
-                    child, rows[going], weights[going] * parts
-                )
-                others = np.isnan(wrong[side]).nonzero()[0]
-                wrong[side, others] = mistakes(sample, child, rows[others])
-            gain = wrong[0] - wrong[1]
-            # With class weights, one row may count as many, and chance moves as many at once.
-            one_row = node.counts @ sample.class_weights / node.counts.sum()
-            misrouted = weights * np.abs(gain * ((gain > 0) - right))
-            noise = math.sqrt(misrouted @ sample.class_weights[sample.y[rows]])
-            price = self.strictness * (_BASE_PRICE * one_row + _NOISE_PRICE * noise)
-            if self.polish and len(affected := gain.nonzero()[0]) > 1:
-                node.test = self._polished(node, rows[affected], (gain * weights)[affected], price)
-                right = node.sides(node.test, sample.Z, rows)
-            wrong[2] = wrong[0] - right * gain
-            prices[2] = prices[0] + prices[1] + max(price * _size(node.test), one_row)
-
-            # The left child alone, the right child alone, or both under the test.
-            costs = (wrong @ weights + prices).round(6)
-            best = int(costs.argmin())
-            if costs[best] < node.errors - 1e-6:
-                if best == 2:
-                    return wrong[2], prices[2]
-                node.become(node.children[best])
-                return replace(self, polish=False)._visit(node, rows, weights)
-        node.make_leaf()
-        return mistakes(sample, node, rows), 0.0
-
-    def _polished(self, node: GrowingNode, rows: Ints, gain: Floats, price: float) -> Test:
-        """The node's test, an exact cut of its sum, or a single column: whichever costs least.
-
-        ``gain`` is the weight that each row gets right on the right side, less that on the left.
-        """
-        test, Z = node.test, self.sample.Z
-        assert test
-        # A refined sum sits well within its gap, so a change must clearly gain. But a single
-        # column that makes no more errors than a sum always takes its place.
-        options: list[tuple[Test, float]] = [(test, 0.0)]
-        swap_cost = _SWAP_COST
-        if isinstance(test, SumTest) and test.size == 1:
-            options.insert(0, (_recut(test, Z, rows, gain), 0.0))
-        elif isinstance(test, SumTest):
-            swap_cost = min(swap_cost, _size(test) - 1.01)
-            options.append((_recut(test, Z, rows, gain), _RECUT_COST))
-            slight = np.abs(test.weights) < _SLIGHT * np.abs(test.weights).max()
-            if test.weights[slight].any():
-                shorter = test._replace(weights=np.where(slight, 0, test.weights))
-                options.append((_recut(shorter, Z, rows, gain), 0.0))
-
-        some = slice(None, None, 1 + len(rows) // _POLISHING_ROWS)
-        wanted = (gain[some] > 0).astype(np.intp)
-        view = NodeView(self.sample, rows[some].copy(), wanted, np.abs(gain[some]))
-        for _, single in view.best_column():
-            turned = single._replace(weights=-single.weights, bias=-single.bias)
-            options += [(_recut(either, Z, rows, gain), swap_cost) for either in (single, turned)]
-        options += [(subset, swap_cost) for _, subset in view.best_subset(np.sign(gain[some]))]
-        costs = [price * (_size(t) + extra) - gain @ node.sides(t, Z, rows) for t, extra in options]
-        return options[np.argmin(np.round(costs, 6))][0]
+def prune(tree: GrowingTree, strictness: float) -> float:
+    """Prune at ``strictness`` times the usual prices. Return the cost: errors and prices."""
+    sample, n_rows = tree.sample, len(tree.sample.y)
+    tree.nodes["size"] = sizes(tree.nodes, sample.pool_size)
+    stack, path = np.empty(MOST_LEVELS * n_rows, _VISIT), np.zeros(MOST_LEVELS, FRAME)
+    top, rows = stack[:n_rows], np.arange(n_rows)
+    top["row"], top["above"], top["y"], top["weight"] = rows, rows, sample.y, sample.weights
+    path["end"][1], path["done"][0] = n_rows, 1  # the root is its own parent, and its left child
+    _prune(
+        tree.nodes, tree.goes_right, sample.Z, tree.counts, sample.class_weights,
+        float(strictness), stack, path, np.empty((MOST_LEVELS, 2)),
+    )  # fmt: skip
+    tree.drop_unreached()
+    return float(tree.nodes["errors"][0] + tree.nodes["prices"][0])
 
 
-def mistakes(sample: ScaledSample, node: GrowingNode, rows: Ints) -> Floats:
-    """The part of each row that a subtree gets wrong."""
-    if node.test is None or not len(rows):
-        return (sample.y[rows] != node.counts.round(9).argmax()).astype(np.float64)
-    wrong = np.zeros(len(rows))
-    for child, going, parts in node.branches(node.sides(node.test, sample.Z, rows)):
-        wrong[going] += parts * mistakes(sample, child, rows[going])
-    return wrong
+def sizes(tests: Nodes, pool_size: int) -> Floats:
+    """What each test's price is multiplied by. Two further nominal values count as a term."""
+    by_terms = math.log(max(pool_size, 1)) * (tests["n_terms"] - 1)
+    by_values = math.log(_NOMINAL_CHOICES) * tests["extra_values"] / 2
+    return np.asarray(1 + _TERM_PRICE * (by_terms + by_values))
 
 
-def cap(root: GrowingNode, max_leaves: int) -> None:
+def cap(tree: GrowingTree, max_leaves: int) -> None:
     """Keep the subtree of at most ``max_leaves`` leaves that makes the fewest errors."""
-    any_test = Split((0,), (1.0,), (0.0,), (0, 1))
+    if tree.is_leaf.sum() <= max_leaves:
+        return
+    any_test, children = Split((0,), (1.0,), (0.0,), (0, 1)), tree.nodes["children"].tolist()
 
-    def outline(node: GrowingNode) -> tuple[Node, tuple[GrowingNode, ...]]:
-        split = any_test if node.test else None
-        return Node(tuple(node.counts.tolist()), node.counts.sum(), split), node.children
+    def outline(index: int) -> tuple[Node, list[int]]:
+        counts, below = tree.counts[index].tolist(), [*filter(None, children[index])]
+        return Node(tuple(counts), sum(counts), any_test if below else None), below
 
-    pending = [root]
-    for kept in cap_leaves(Tree.unfold(root, outline), max_leaves).nodes:
-        node = pending.pop()
-        if kept.split is None:
-            node.make_leaf()
-        pending += reversed(node.children)
-
-
-def _size(test: Test) -> float:
-    n_choices = len(test.weights) if isinstance(test, SumTest) else _NOMINAL_CHOICES
-    return 1 + _TERM_PRICE * math.log(n_choices) * (test.size - 1)
+    pending = [0]
+    for kept in cap_leaves(Tree.unfold(0, outline), max_leaves).nodes:
+        index = pending.pop()
+        if kept.split:
+            pending += reversed(children[index])
+        else:
+            tree.nodes["children"][index] = tree.nodes["n_terms"][index] = 0
+    tree.drop_unreached()
 
 
-def _recut(test: SumTest, Z: Singles, rows: Ints, gain: Floats) -> SumTest:
-    """Move the cut to the middle of the gap where rows gain most, the nearest of equals."""
-    margins = test.margins(Z, rows)
-    order = np.argsort(margins)
-    margins, forgone = margins[order], gain[order].cumsum()
-    gaps = (margins[1:] > margins[:-1]).nonzero()[0]
-    if not len(gaps):
-        return test
-    cuts = margins[gaps] + PAST_MIDDLE * (margins[gaps + 1] - margins[gaps])
-    best = np.argmin(forgone[gaps] + 1e-4 * np.abs(np.tanh(cuts)))
-    return test._replace(bias=test.bias - cuts[best])
+@kernel(allocates=False)
+def _prune(
+    nodes: Nodes, goes_right: Mask, Z: Singles, counts: Floats, class_weights: Floats,
+    strictness: float, stack: Records, path: Records, pending: Floats,
+) -> None:  # fmt: skip
+    """From the leaves up, keep each node's test, one child alone, or a leaf: what costs least."""
+    level = 1
+    while level:
+        frame = path[level]
+        index, done, start = frame["node"], frame["done"], frame["start"]
+        node, visits, own = nodes[index], stack[start : frame["end"]], counts[index]
+        if done == 0:
+            for k in range(len(own)):
+                own[k] = 0.0
+            for visit in visits:
+                own[visit["y"]] += visit["weight"]
+        total = one_row = heaviest = 0.0
+        for k, count in enumerate(own):
+            total, one_row = total + count, one_row + count * class_weights[k]
+            if count > heaviest + 1e-9 or not k:
+                node["answer"], heaviest = k, count
+        as_leaf = total - heaviest
+
+        if done < 2 and node["children"][0] and as_leaf > 0:
+            level, top = level + 1, frame["end"]
+            for place, visit in enumerate(visits):
+                if done == 0:
+                    margin = margin_of(node, goes_right, Z, visit["row"])[0]
+                    visit["right"] = margin > 0 if margin == margin else node["right_share"]
+                part = abs(1 - done - visit["right"])
+                going = stack[np.uint64(top)]
+                going["row"], going["y"], going["above"] = visit["row"], visit["y"], start + place
+                going["weight"], visit["wrong"][done] = visit["weight"] * part, 0.0
+                top += part > 0
+            below, frame["done"] = path[level], done + 1
+            below["node"], below["done"] = node["children"][done], 0
+            below["start"], below["end"] = frame["end"], top
+            continue
+
+        stays = False
+        if done:
+            first, second = node["children"][0], node["children"][1]
+            left, right = nodes[first]["prices"], nodes[second]["prices"]  # each child alone
+            # With class weights, one row may count as many, and chance moves as many at once.
+            below_test, one_row, bar = left + right, one_row / total, np.inf
+            errors = noise = 0.0
+            # Only wrong rows can gain on the other side. The others can only lose there, so they
+            # are tried last, and only while that child alone could still be the best.
+            for turn in range(2):
+                for visit in visits:
+                    if left >= bar and right >= bar:
+                        break
+                    part, weight = visit["right"], visit["weight"]
+                    on_left, on_right = visit["wrong"][0], visit["wrong"][1]
+                    wrong = on_left + part * (on_right - on_left)
+                    if (wrong > 0) == turn or (left if part else right) >= bar:
+                        continue
+                    if part * (1 - part) == 0:
+                        other = first if part else second
+                        there = _mistake(nodes, goes_right, Z, other, visit, pending)
+                        on_left, on_right = on_left + part * there, on_right + (1 - part) * there
+                    left, right = left + weight * on_left, right + weight * on_right
+                    errors += weight * wrong
+                    misrouted = abs(wrong - (on_left if on_left < on_right else on_right))
+                    noise += weight * misrouted * class_weights[visit["y"]]
+                node["price"] = strictness * (
+                    _BASE_PRICE * one_row + _NOISE_PRICE * math.sqrt(noise)
+                )
+                price = node["price"] * node["size"]
+                node["prices"] = below_test + (price if price > one_row else one_row)
+                bar = errors + node["prices"] + _TIE
+            alone, child = (right, second) if right < left - _TIE else (left, first)
+            if alone < bar and alone < as_leaf - _TIE:
+                nodes[index], frame["done"] = nodes[child], 0
+                continue
+            node["errors"], stays = errors, bar < as_leaf
+        if not stays:
+            node["children"][0] = node["children"][1] = node["n_terms"] = 0
+            node["errors"], node["prices"] = as_leaf, 0.0
+        level -= 1
+        side = path[level]["done"] - 1
+        for visit in visits:
+            on_left, part = visit["wrong"][0], visit["right"]
+            wrong = on_left + part * (visit["wrong"][1] - on_left)
+            stack[visit["above"]]["wrong"][side] = wrong if stays else visit["y"] != node["answer"]
+
+
+@helper(allocates=False)
+def _mistake(
+    nodes: Nodes, goes_right: Mask, Z: Singles, top: np.uint32, visit: Any, pending: Floats
+) -> float:
+    """The part of a row that a subtree gets wrong. ``pending`` takes nodes and parts to come."""
+    index, part, n_pending, wrong = top, 1.0, 0, 0.0
+    while True:
+        node = nodes[index]
+        if node["children"][0]:
+            margin = margin_of(node, goes_right, Z, visit["row"])[0]
+            index = node["children"][np.uint64(margin > 0)]
+            if margin != margin:
+                pending[n_pending, 0] = node["children"][1]
+                pending[n_pending, 1] = part * node["right_share"]
+                part, n_pending = part - pending[n_pending, 1], n_pending + 1
+            continue
+        wrong += part * (node["answer"] != visit["y"])
+        if not n_pending:
+            return wrong
+        n_pending -= 1
+        index, part = np.uint32(pending[n_pending, 0]), pending[n_pending, 1]

@@ -1,6 +1,7 @@
 """The training rows in a form that their order, repeats and physical units do not change."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -9,6 +10,7 @@ from numpy.typing import NDArray
 from gridsift.core.types import Floats, Ints, Singles
 from gridsift.data.columns import BuiltColumn
 from gridsift.data.dataset import Dataset, number_units
+from gridsift.learners.multivariate.nodes import POOL
 
 _FARTHEST = 1e12  # in spreads: a quotient over zero must not overflow when it is squared
 
@@ -64,16 +66,13 @@ class ScaledSample:
             number_units(data.units[origin]), center, scale, n_values, n_measured,
         )  # fmt: skip
 
-    @property
-    def rows(self) -> Ints:
-        return np.arange(len(self.y))
+    @cached_property
+    def pool_size(self) -> int:
+        return min(int(np.count_nonzero(self.n_values == 0)), POOL)
 
     @property
     def n_classes(self) -> int:
         return len(self.class_weights)
-
-    def counts(self, rows: Ints, weights: Floats) -> Floats:
-        return np.bincount(self.y[rows], weights, self.n_classes).astype(np.float64)
 
     def take(self, rows: Ints) -> Self:
         Z, y, weights, origin = self.Z[rows], self.y[rows], self.weights[rows], self.origin[rows]
