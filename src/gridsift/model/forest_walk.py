@@ -1,7 +1,8 @@
 """Binning rows, and sending them through a forest's trees.
 
-A block of rows goes down one level at a time, with no branch that depends on a value, so that the
-processor works on many at once. Indices are unsigned, which spares numba's test for negative ones.
+All rows go down a tree together, a level at a time. A split reads its one column for its rows, and
+adds each to the queue of first or of second children. No branch depends on a row, and no node waits
+for the one before it. Indices are unsigned where it counts, which spares a test for negative ones.
 """
 
 from collections.abc import Sequence
@@ -11,7 +12,8 @@ import numpy as np
 from numpy import uint64 as u64
 
 from gridsift.core.compiled import helper, kernel
-from gridsift.core.types import Floats, Mask
+from gridsift.core.types import Floats, Ints, Mask
+from gridsift.model.forest_lanes import LANES, append, first_lanes, i64, load, take
 from gridsift.model.forest_nodes import (
     BITS,
     LEAF,
@@ -25,19 +27,26 @@ from gridsift.model.forest_nodes import (
     Words,
 )
 
-BLOCK = 256  # rows whose state stays in the first-level cache
+_BLOCK = 256  # values whose search stays in the first-level cache
 
 
-class Walkers(NamedTuple):
-    """A block of rows in a tree: the row and node of each, and those not yet in a leaf."""
+class Queues(NamedTuple):
+    """What waits at the nodes of a tree, such as rows.
 
-    rows: Words
-    nodes: Words
-    active: Words
+    Attributes
+    ----------
+    items : (lists, 4 x room) four queues for each list, of which two are read while two are
+        written. Lanes read past a node's end, so a list holds nothing but 0 and items.
+    spans : (nodes, 2) where each node's items begin and end.
+    """
+
+    items: Words
+    spans: Ints
 
     @classmethod
-    def empty(cls, size: int) -> "Walkers":
-        return cls(*np.empty((3, size), dtype=np.uint32))
+    def of(cls, n_nodes: int, n_items: int, n_lists: int = 1) -> "Queues":
+        items = np.zeros((n_lists, 4 * (n_items + LANES)), np.uint32)
+        return cls(items, np.zeros((n_nodes, 2), np.intp))
 
 
 def to_bins(X: Floats, cuts: Sequence[Floats], n_values: Sequence[int]) -> Bins:
@@ -61,11 +70,13 @@ def count_votes(trees: Trees, bins: Bins, n_classes: int, voting: Mask | None = 
     n_rows = bins.codes.shape[1]
     voting = np.ones((1, n_rows), dtype=np.bool_) if voting is None else voting
     votes = np.zeros((n_rows, n_classes))
-    _vote(trees, bins, voting, empty_links(trees), Walkers.empty(BLOCK), votes)
+    links = empty_links(trees)
+    _vote(trees, bins, voting, links, Queues.of(len(links), n_rows), votes)
     return votes
 
 
 def empty_links(trees: Trees) -> Words:
+    """Room for the first child of each node of a tree."""
     return np.empty(np.diff(trees.starts).max(), dtype=np.uint32)
 
 
@@ -73,8 +84,8 @@ def empty_links(trees: Trees) -> Words:
 def _bin(cells: Floats, cuts: Floats, depth: int, codes: Codes) -> None:
     """A binary search, in which a block of rows takes each step together."""
     for column in range(len(cells)):
-        for start in range(0, cells.shape[1], BLOCK):
-            values, bins = cells[column][start : start + BLOCK], codes[column][start:]
+        for start in range(0, cells.shape[1], _BLOCK):
+            values, bins = cells[column][start : start + _BLOCK], codes[column][start:]
             for i in range(len(values)):
                 bins[i] = 0
             for power in range(depth - 1, -1, -1):
@@ -85,63 +96,84 @@ def _bin(cells: Floats, cuts: Floats, depth: int, codes: Codes) -> None:
 
 
 @helper(allocates=False)
-def open_tree(nodes: Words, order: Codes, bins: Bins, links: Words) -> None:
-    """Link each node to its first child, and bin the unordered columns."""
+def bin_unordered(bins: Bins, orders: Codes, tree: int) -> None:
+    for k in range(len(bins.unordered)):
+        column = u64(bins.unordered[k])
+        for row in range(bins.slots.shape[1]):
+            bins.codes[column, row] = orders[tree, bins.slots[k, row]]
+
+
+@helper(allocates=False)
+def link_nodes(nodes: Words, links: Words) -> None:
     child = 1
     for node in range(len(nodes)):
         links[node] = child
         child += 2 * (nodes[node] & 3 != LEAF)
-    for k in range(len(bins.unordered)):
-        column = bins.unordered[k]
-        for row in range(bins.slots.shape[1]):
-            bins.codes[column, row] = order[bins.slots[k, row]]
-
-
-@helper(allocates=False, inline="always")
-def next_block(wanted: Mask, row: int, walkers: Walkers) -> tuple[int, int]:
-    """Put the next wanted rows at the root. Return their number, and the row to go on from."""
-    count = 0
-    while count < BLOCK and row < len(wanted):
-        walkers.rows[u64(count)] = row
-        count += wanted[u64(row)]
-        row += 1
-    for walker in range(count):
-        walkers.nodes[walker] = 0
-        walkers.active[walker] = walker
-    return count, row
 
 
 @helper(allocates=False)
-def goes_second(word: Any, code: Any) -> Any:
-    return code + (word >> BITS + 2 & 1) & MISSING > word >> 2 & MISSING
+def open_children(queues: Queues, node: int, child: int) -> tuple[int, int]:
+    """Return where the items of a node's children begin: after the last, or on a new level."""
+    spans, middle = queues.spans, queues.items.shape[1] >> 1
+    first, second = spans[u64(child - 2 if child > 1 else 0), 1], spans[u64(child - 1), 1]
+    if (first < middle) == (spans[u64(node), 0] < middle):
+        first = middle * (first < middle)
+        second = first + (middle >> 1)
+    spans[u64(child), 0], spans[u64(child + 1), 0] = first, second
+    return first, second
+
+
+@helper(allocates=False)
+def close_children(queues: Queues, child: int, first: int, second: int) -> None:
+    queues.spans[u64(child), 1], queues.spans[u64(child + 1), 1] = first, second
+
+
+@helper(allocates=False)
+def skip_children(queues: Queues, node: int, child: int) -> None:
+    """Give a node's children no items."""
+    first, second = open_children(queues, node, child)
+    close_children(queues, child, first, second)
+
+
+@helper(allocates=False)
+def goes_second(split: int, codes: Any) -> Any:
+    return codes + (split >> BITS & 1) & MISSING > split & MISSING
 
 
 @kernel(allocates=False)
 def _vote(
-    trees: Trees, bins: Bins, voting: Mask, links: Words, walkers: Walkers, votes: Floats
+    trees: Trees, bins: Bins, voting: Mask, links: Words, rows: Queues, votes: Floats
 ) -> None:
-    rows, at, active = walkers
+    items, spans = rows
     for tree in range(len(trees.orders)):
         nodes = trees.nodes[trees.starts[tree] : trees.starts[tree + 1]]
-        open_tree(nodes, trees.orders[tree], bins, links)
-        start = 0
-        while start < len(votes):
-            count, start = next_block(voting[tree % len(voting)], start, walkers)
-            n_active = count * (nodes[0] & 3 == SPLIT)
-            while n_active:
-                going, n_active = n_active, 0
-                for i in range(going):
-                    walker = active[i]
-                    word = nodes[at[walker]]
-                    code = bins.codes[u64(word >> BITS + 3), rows[walker]]
-                    node = u64(links[at[walker]] + goes_second(word, code))
-                    at[walker] = node
-                    active[u64(n_active)] = walker
-                    n_active += nodes[node] & SPLIT
-            for walker in range(count):
-                node, rest = u64(at[walker]), 1.0
-                while nodes[node] & MIX:
-                    share = rest * (nodes[node] >> 2) / WHOLE
-                    votes[rows[walker], nodes[links[node]] >> 2] += share
-                    node, rest = u64(links[node] + 1), rest - share
-                votes[rows[walker], u64(nodes[node] >> 2)] += rest
+        link_nodes(nodes, links)
+        bin_unordered(bins, trees.orders, tree)
+        wanted, count = voting[tree % len(voting)], 0
+        for row in range(len(votes)):
+            items[0, u64(count)] = row
+            count += wanted[row]
+        spans[0, 1] = count
+        for node in range(len(nodes)):
+            start, end, child = spans[node, 0], spans[node, 1], i64(links[node])
+            if nodes[node] & SPLIT:
+                first, second = open_children(rows, node, child)
+                split = i64(nodes[node] >> 2)
+                column = (split >> BITS + 1) * len(votes)
+                for i in range(start, end, LANES):
+                    some, inside = load(items, i), first_lanes(end - i)
+                    goes = inside & goes_second(split, take(bins.codes, column, some))
+                    first = append(items, first, some, inside ^ goes)
+                    second = append(items, second, some, goes)
+                close_children(rows, child, first, second)
+                continue
+            if nodes[node] & MIX:
+                skip_children(rows, node, child)
+            at, rest, more = u64(node), 1.0, end > start
+            while more:
+                more = nodes[at] & 3 == MIX
+                share = rest * (nodes[at] >> 2) / WHOLE if more else rest
+                label = u64(nodes[u64(links[at]) if more else at] >> 2)
+                for i in range(start, end):
+                    votes[items[0, u64(i)], label] += share
+                at, rest = u64(links[at] + 1), rest - share

@@ -9,11 +9,11 @@ import numpy as np
 from gridsift.core.errors import InputError
 from gridsift.core.types import Floats, Ints
 from gridsift.data.dataset import Dataset
-from gridsift.learners.forest.workspace import HALFWAY
 from gridsift.model.forest import unordered_values
 from gridsift.model.forest_nodes import MAX_COLUMNS, MISSING, Bins
 from gridsift.model.forest_walk import to_bins
 
+HALFWAY = 0.5 + 1e-6  # so that a value right between two others does not fall as rounding has it
 _N_CUTS = MISSING - 1
 # Bins narrow toward both ends of a column, where rare faults lie.
 _SHARES = (1 - np.cos(np.pi * np.arange(1, MISSING) / MISSING)) / 2

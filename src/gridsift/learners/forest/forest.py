@@ -11,17 +11,17 @@ import numpy as np
 from gridsift.core.parallel import run_tasks
 from gridsift.core.types import Floats
 from gridsift.learners.forest.binning import BinnedDataset
-from gridsift.learners.forest.growth import grow_trees
+from gridsift.learners.forest.bootstrap import MOST_DRAWS, Seeds
+from gridsift.learners.forest.growth import TrainingRows, grow_trees
 from gridsift.learners.forest.importance import Importance, Losses, plan_permutations
 from gridsift.learners.forest.permutation import PermutationPlan
-from gridsift.learners.forest.workspace import Seeds, TrainingRows
 from gridsift.model.forest import Forest
 from gridsift.model.forest_nodes import Bins, Trees
 from gridsift.model.forest_walk import count_votes
 
 _ROWS_IN_A_BATCH = 300_000  # rows x trees: enough work to hide the cost of a task
 _FEWEST_ROWS = 20  # a rarer class would spread its leaves over much of the table
-_HEAVIEST = 1 << 24  # the whole number that stands for the greatest weight
+_HEAVIEST = (2**31 - 1) // MOST_DRAWS  # all rows together, so that a tree's sums fit in 32 bits
 
 
 @dataclass(frozen=True)
@@ -136,7 +136,7 @@ def _training_rows(binned: BinnedDataset, min_rows: int) -> TrainingRows:
     them; and its votes count by the root of its weight. Either alone leaves rare classes missed.
     """
     y, weights = binned.y, binned.weights
-    scale = _HEAVIEST / weights.max()
+    scale = (_HEAVIEST - len(y)) / weights.sum()  # rounding adds at most 1 to each
     sizes = np.bincount(y, minlength=len(binned.class_weights))
     lightest, heaviest = (end(binned.class_weights[sizes > 0]) for end in (np.min, np.max))
     extra = (binned.class_weights - lightest) * np.bincount(y, binned.row_weights, len(sizes))

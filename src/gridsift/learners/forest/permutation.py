@@ -12,15 +12,31 @@ from numpy import uint64 as u64
 
 from gridsift.core.compiled import helper, kernel
 from gridsift.core.types import Floats, Ints, Mask
+from gridsift.model.forest_lanes import (
+    LANES,
+    append,
+    first_lanes,
+    i64,
+    load,
+    spread,
+    store,
+    take,
+    where,
+)
 from gridsift.model.forest_nodes import BITS, MIX, SPLIT, WHOLE, Bins, Codes, Trees, Words
 from gridsift.model.forest_walk import (
-    BLOCK,
-    Walkers,
+    Queues,
+    bin_unordered,
+    close_children,
     empty_links,
     goes_second,
-    next_block,
-    open_tree,
+    link_nodes,
+    open_children,
+    skip_children,
 )
+
+_MOST_ROWS = 1 << 13  # in a block, so that what is kept for them stays in the cache
+_MOST_DETOURS = 1 << 22  # rows x sets in a block; it bounds the memory
 
 
 class PermutationPlan(NamedTuple):
@@ -44,6 +60,31 @@ class PermutationPlan(NamedTuple):
     donors: Words
 
 
+class _Block(NamedTuple):
+    """Room for a block of ``1 << bits`` out-of-bag rows, which are known by their place in it.
+
+    A detour is the number ``set << bits | place``.
+    """
+
+    bits: int
+    sources: Words  # (2, places) the row, and its donor
+    parted: Words  # ``side << bits | place``, where a node sends the donor to the other side
+    begun: Mask  # by detour; all False between blocks
+    ended: Words  # (2, detours) each that has reached a leaf, and that leaf
+    leaves: Words  # (places,) each row's own
+
+    @classmethod
+    def of(cls, bits: int, n_sets: int, n_detours: int) -> "_Block":
+        return cls(
+            bits=bits,
+            sources=np.zeros((2, 1 << bits), np.uint32),
+            parted=np.empty((1 << bits) + LANES, np.uint32),
+            begun=np.zeros(n_sets << bits, np.bool_),
+            ended=np.empty((2, n_detours + LANES), np.uint32),
+            leaves=np.empty(1 << bits, np.uint32),
+        )
+
+
 def count_losses(
     trees: Trees, bins: Bins, out_of_bag: Mask, plan: PermutationPlan, starts: Ints
 ) -> tuple[Floats, Floats]:
@@ -54,17 +95,12 @@ def count_losses(
     """
     by_part = np.zeros((plan.n_parts, plan.n_sets))
     by_tree = np.zeros((len(starts), plan.n_sets))
-    diverted = np.zeros((plan.n_sets + 1, BLOCK), dtype=np.bool_)
-    diverted[-1] = True
-    most = BLOCK * min(plan.n_sets, int(np.diff(trees.starts).max())) + 1
-    work = (
-        Walkers.empty(BLOCK),
-        Walkers.empty(most),
-        np.empty(most, np.uint32),
-        diverted,
-        np.empty(BLOCK),
-    )
-    _permute(trees, bins, out_of_bag, plan, starts, empty_links(trees), work, by_part, by_tree)
+    bits = min(len(plan.y), _MOST_ROWS, _MOST_DETOURS // plan.n_sets).bit_length() - 1
+    links = empty_links(trees)
+    most = min(plan.n_sets, len(plan.sets) * len(links)) << bits
+    block = _Block.of(bits, plan.n_sets, most)
+    own, detours = Queues.of(len(links), 1 << bits), Queues.of(len(links), most)
+    _permute(trees, bins, out_of_bag, plan, starts, links, block, own, detours, by_part, by_tree)
     return by_part, by_tree
 
 
@@ -80,61 +116,57 @@ def _share_of(label: int, nodes: Words, links: Words, node: Any) -> float:
     return rest * (nodes[node] >> 2 == label)
 
 
-@helper(allocates=False)
-def _walk_beside_donors(
-    nodes: Words, links: Words, codes: Codes, donors: Words, sets: Words, count: int, work: Any
+@helper(allocates=False, forceinline=True)
+def _send_rows(
+    split: int, codes: Codes, node: int, child: int, own: Queues, sources: Words, parted: Words
 ) -> int:
-    """Take rows to their leaves. Where a set first sends the donor elsewhere, start a detour.
-
-    A detour's ``rows`` entry is its walker. Returns the number of detours.
-    """
-    (rows, at, active), detours, detour_sets, diverted, _ = work
-    n_detours, n_active = 0, count
-    while n_active:
-        going, n_active = n_active, 0
-        for i in range(going):
-            walker = active[i]
-            word, first, row = nodes[at[walker]], links[at[walker]], rows[walker]
-            column = u64(word >> BITS + 3)
-            own, donated = (
-                goes_second(word, codes[column, row]),
-                goes_second(word, codes[column, donors[row]]),
-            )
-            at[walker] = first + own
-            active[u64(n_active)] = walker
-            n_active += nodes[u64(first + own)] & SPLIT
-            permuted = sets[column]
-            detours.rows[u64(n_detours)] = walker
-            detours.nodes[u64(n_detours)] = first + donated
-            detour_sets[u64(n_detours)] = permuted
-            before = diverted[permuted, walker]
-            diverted[permuted, walker] = before | (own != donated)
-            n_detours += (own != donated) > before
-    return n_detours
+    """Send a node's rows to its children. Return the number that part from their donors."""
+    first, second = open_children(own, node, child)
+    column, size = (split >> BITS + 1) * codes.shape[1], sources.shape[1]
+    end, n_parted = own.spans[node, 1], i64(0)
+    for i in range(own.spans[node, 0], end, LANES):
+        places, inside = load(own.items, i), first_lanes(end - i)
+        goes = inside & goes_second(split, take(codes, column, take(sources, 0, places)))
+        donor_goes = inside & goes_second(split, take(codes, column, take(sources, size, places)))
+        first = append(own.items, first, places, inside ^ goes)
+        second = append(own.items, second, places, goes)
+        n_parted = append(parted, n_parted, where(goes, places, places | size), goes ^ donor_goes)
+    close_children(own, child, first, second)
+    return n_parted
 
 
-@helper(allocates=False)
-def _walk_detours(
-    nodes: Words, links: Words, codes: Codes, donors: Words, sets: Words, count: int, work: Any
+@helper(allocates=False, forceinline=True)
+def _send_detours(
+    split: int,
+    codes: Codes,
+    node: int,
+    child: int,
+    detours: Queues,
+    n_parted: int,
+    sets: Words,
+    n_sets: int,
+    block: _Block,
 ) -> None:
-    """Take detours to their leaves, with the donor's values in the columns of their set."""
-    walkers, (origins, at, active), detour_sets, diverted, _ = work
-    n_active = 0
-    for detour in range(count):
-        diverted[detour_sets[detour], origins[detour]] = False
-        active[u64(n_active)] = detour
-        n_active += nodes[at[detour]] & SPLIT
-    while n_active:
-        going, n_active = n_active, 0
-        for i in range(going):
-            detour = active[i]
-            word, row = nodes[at[detour]], walkers.rows[origins[detour]]
-            column = u64(word >> BITS + 3)
-            source = row + (sets[column] == detour_sets[detour]) * (np.intp(donors[row]) - row)
-            node = u64(links[at[detour]] + goes_second(word, codes[column, u64(source)]))
-            at[detour] = node
-            active[u64(n_active)] = detour
-            n_active += nodes[node] & SPLIT
+    """Send a node's detours to its children, and begin those that have not begun before."""
+    (bits, sources, parted, begun, _, _), items = block, detours.items
+    first, second = open_children(detours, node, child)
+    column, size, end = split >> BITS + 1, 1 << bits, detours.spans[node, 1]
+    for i in range(detours.spans[node, 0], end, LANES):
+        some, inside = load(items, i), first_lanes(end - i)
+        places = some & size - 1
+        for layer in range(len(sets)):
+            places = where(some >> bits == sets[layer, u64(column)], places | size, places)
+        cells = take(codes, column * codes.shape[1], take(sources, 0, places))
+        goes = inside & goes_second(split, cells)
+        first, second = append(items, first, some, inside ^ goes), append(items, second, some, goes)
+    for layer in range(len(sets)):
+        permuted = sets[layer, u64(column)]
+        for i in range(n_parted if permuted < n_sets else 0):
+            detour, side = u64(permuted << bits | parted[i] & size - 1), parted[i] >> bits
+            items[0, u64(first)] = items[0, u64(second)] = detour
+            new, begun[detour] = 1 - begun[detour], True
+            first, second = first + (new & ~side), second + (new & side)
+    close_children(detours, child, first, second)
 
 
 @kernel(allocates=False)
@@ -145,30 +177,58 @@ def _permute(
     plan: PermutationPlan,
     starts: Ints,
     links: Words,
-    work: Any,
+    block: _Block,
+    own: Queues,
+    detours: Queues,
     by_part: Floats,
     by_tree: Floats,
 ) -> None:
-    walkers, detours, detour_sets, _, right = work
+    bits, sources, parted, begun, ended, leaves = block
     for tree in range(len(starts)):
         nodes = trees.nodes[trees.starts[tree] : trees.starts[tree + 1]]
-        open_tree(nodes, trees.orders[tree], bins, links)
-        if nodes[0] & 3 != SPLIT:
-            continue
-        donors = plan.donors[starts[tree] :]
-        for layer in range(len(plan.sets)):
-            sets, start = plan.sets[layer], 0
-            while start < len(plan.y):
-                count, start = next_block(out_of_bag[tree], start, walkers)
-                n_detours = _walk_beside_donors(nodes, links, bins.codes, donors, sets, count, work)
-                _walk_detours(nodes, links, bins.codes, donors, sets, n_detours, work)
-                for walker in range(count):
-                    label = plan.y[walkers.rows[walker]]
-                    right[walker] = _share_of(label, nodes, links, walkers.nodes[walker])
-                for detour in range(n_detours):
-                    origin, permuted = detours.rows[detour], detour_sets[detour]
-                    row = walkers.rows[origin]
-                    still = _share_of(plan.y[row], nodes, links, detours.nodes[detour])
-                    loss = plan.weights[row] * (right[origin] - still)
-                    by_part[u64(plan.parts[row]), permuted] += loss
-                    by_tree[tree, permuted] += loss
+        link_nodes(nodes, links)
+        bin_unordered(bins, trees.orders, tree)
+        next_row = 0
+        while next_row < len(plan.y):
+            count = n_ended = 0
+            while count < len(leaves) and next_row < len(plan.y):
+                sources[0, u64(count)], own.items[0, u64(count)] = next_row, count
+                sources[1, u64(count)] = plan.donors[u64(starts[tree] + next_row)]
+                count, next_row = count + out_of_bag[tree, u64(next_row)], next_row + 1
+            own.spans[0, 1] = count
+            for node in range(len(nodes)):
+                split, child = i64(nodes[node] >> 2), i64(links[node])
+                if not nodes[node] & SPLIT:
+                    start, end = detours.spans[node, 0], detours.spans[node, 1]
+                    for i in range(start, end, LANES):
+                        store(ended, n_ended + i - start, load(detours.items, i))
+                        store(ended, n_ended + i - start + ended.shape[1], spread(node))
+                    n_ended += end - start
+                    for i in range(own.spans[node, 0], own.spans[node, 1]):
+                        leaves[own.items[0, u64(i)]] = node
+                if nodes[node] & MIX:
+                    skip_children(own, node, child)
+                    skip_children(detours, node, child)
+                elif nodes[node] & SPLIT:
+                    n_parted = _send_rows(split, bins.codes, node, child, own, sources, parted)
+                    _send_detours(
+                        split,
+                        bins.codes,
+                        node,
+                        child,
+                        detours,
+                        n_parted,
+                        plan.sets,
+                        plan.n_sets,
+                        block,
+                    )
+            for i in range(n_ended):
+                begun[ended[0, i]] = False
+                permuted, place = u64(ended[0, i] >> bits), u64(ended[0, i] & len(leaves) - 1)
+                row = sources[0, place]
+                right = _share_of(plan.y[row], nodes, links, leaves[place])
+                loss = plan.weights[row] * (
+                    right - _share_of(plan.y[row], nodes, links, ended[1, i])
+                )
+                by_part[u64(plan.parts[row]), permuted] += loss
+                by_tree[tree, permuted] += loss
