@@ -1,5 +1,6 @@
 """The demonstration: simulated recordings and a generated grid, and both jobs run on them."""
 
+import shutil
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -14,6 +15,7 @@ from gridsift.files.csv_output import write_csv
 from gridsift.grid.readers import read_grid
 from gridsift.grid.recognizer import WiringRecognizer
 from gridsift.grid.sample import write_sample_grid
+from gridsift.study.intake import Intake
 from gridsift.study.settings import Settings
 
 SIMULATED = Text(
@@ -29,10 +31,8 @@ class Demo:
 
 def run_demo(folder: Path, lang: Language, n_jobs: int, progress: Progress) -> Demo:
     """Write the samples and their results into a folder that is the caller's to guard."""
-    recordings, model, settings = folder / "recordings", folder / "grid.CIME", Settings()
-    write_sample_recordings(recordings)
-    intake = read_intake(recordings, settings, n_jobs=n_jobs)
-    write_csv(intake.frame, folder / "pulses.csv")
+    model, settings = folder / "grid.CIME", Settings()
+    intake = _write_table(folder / "recordings", folder / "pulses.csv", n_jobs)
     simulated = Finding("simulated", SIMULATED, serious=True)
     intake = replace(intake, findings=[*intake.findings, simulated])
     study = study_of(intake, settings, "gridsift study recordings", lang, n_jobs, progress)
@@ -43,3 +43,21 @@ def run_demo(folder: Path, lang: Language, n_jobs: int, progress: Progress) -> D
     (folder / "wiring").mkdir()
     wiring.write(folder / "wiring")
     return Demo(study, wiring)
+
+
+def write_sample(kind: str, folder: Path, n_jobs: int) -> None:
+    """Write just the demo's ``table``, ``recordings`` or ``grid``."""
+    if kind == "grid":
+        write_sample_grid(folder / "grid.CIME")
+    elif kind == "recordings":
+        write_sample_recordings(folder / "recordings")
+    else:
+        _write_table(folder / "recordings", folder / "pulses.csv", n_jobs)
+        shutil.rmtree(folder / "recordings")
+
+
+def _write_table(recordings: Path, table: Path, n_jobs: int) -> Intake:
+    write_sample_recordings(recordings)
+    intake = read_intake(recordings, Settings(), n_jobs=n_jobs)
+    write_csv(intake.frame, table)
+    return intake

@@ -8,8 +8,9 @@ from dataclasses import dataclass
 import click
 
 from gridsift.core.findings import Finding
-from gridsift.core.language import Language, Text
+from gridsift.core.language import Language, Text, lines
 
+COMPILING = Text("Compiling for this computer. This happens once, and takes up to half a minute.")
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
@@ -31,6 +32,14 @@ class Console:
     def note(self, text: Text | str) -> None:
         if not self.quiet:
             click.echo(self._words(text), err=True)
+
+    def error(self, message: Text, see: Text | None = None) -> None:
+        """``see`` points to the command's help."""
+        said = lines(filter(None, [message, see]))
+        self.result(Text("Error: {message}", message=said), aside=True)
+
+    def compiling(self) -> None:
+        self.note(COMPILING)
 
     def findings(self, findings: Iterable[Finding]) -> None:
         """Note each finding. A serious one is shown even to a user who asked for quiet."""
@@ -59,3 +68,8 @@ class Console:
 
     def _words(self, text: Text | str) -> str:
         return printable(text if isinstance(text, str) else text.say(self.lang))
+
+
+def console_of(ctx: click.Context, quiet: bool = False) -> Console:
+    """A caller who is no terminal passes its own kind of console as click's ``obj``."""
+    return (ctx.obj or Console)(ctx.meta["lang"], quiet)

@@ -8,9 +8,9 @@ from threading import Timer
 
 import click
 
-from gridsift.cli.console import Console
+from gridsift.cli.console import console_of
 from gridsift.core.errors import InputError
-from gridsift.core.language import Text, lines, listing, sentences
+from gridsift.core.language import Text, listing, sentences
 from gridsift.files.os_errors import os_reason
 
 
@@ -24,7 +24,7 @@ class BadValue(click.BadParameter):
 
 @contextmanager
 def reporting_errors(ctx: click.Context) -> Iterator[None]:
-    console = Console(ctx.meta["lang"])
+    console, see = console_of(ctx), None
     try:
         with _insisting_on_interrupts():
             yield
@@ -44,12 +44,12 @@ def reporting_errors(ctx: click.Context) -> Iterator[None]:
     except click.UsageError as error:
         words = ctx.command_path, ctx.invoked_subcommand
         see = Text("See '{command} --help'.", command=" ".join(filter(None, words)))
-        message = lines([_usage_message(error, error.ctx or ctx), see])
+        message = _usage_message(error, error.ctx or ctx)
     except OSError as error:
         message = Text("{sentence}.", sentence=os_reason(error))
         if error.filename:
             message = Text("{files}: {message}", files=error.filename, message=message)
-    console.result(Text("Error: {message}", message=message), aside=True)
+    console.error(message, see)
     ctx.exit(2)
 
 

@@ -4,7 +4,7 @@ import logging
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
-from functools import cache, partial
+from functools import cache
 from threading import Event, Thread
 from typing import Any
 
@@ -14,12 +14,11 @@ from gridsift.core.language import Text
 
 _CONNECT_SECONDS = 5  # a scheduler answers at once, and a mistyped address never
 _PATIENCE_SECONDS = 30  # enough for a worker that died to be started again
-_COMPILING = Text("Compiling for this computer. This happens once, and takes up to half a minute.")
 
 
 @contextmanager
 def execution(cluster: str | None, console: Console) -> Iterator[None]:
-    tell_once = cache(partial(console.note, _COMPILING))
+    tell_once = cache(console.compiling)
 
     def notice(_: logging.LogRecord) -> bool:
         tell_once()

@@ -42,6 +42,10 @@ class TextOption(click.Option):
         self.text = help
 
 
+def help_of(option: click.Option) -> Text:
+    return option.text if isinstance(option, TextOption) else Text(str(option.help))
+
+
 def help_page(ctx: click.Context) -> str:
     command, lang, page = ctx.command, ctx.meta["lang"], ctx.make_formatter()
     usage = " ".join(command.collect_usage_pieces(ctx))
@@ -78,16 +82,14 @@ def _paragraphs(command: click.Command, lang: Language) -> list[str]:
 
 
 def _row(option: click.Option, ctx: click.Context) -> tuple[str, str]:
-    lang, english, extra = ctx.meta["lang"], option.help or "", option.get_help_extra(ctx)
+    lang, extra = ctx.meta["lang"], option.get_help_extra(ctx)
     notes = [
         *extra.get("envvars", ()),
         "default" in extra and Text("default: {value}", value=extra["default"]).say(lang),
         extra.get("range"),
         "required" in extra and Text("required").say(lang),
     ]
-    words = catalogue(lang).get(english, english)
-    if isinstance(option, TextOption):
-        words = option.text.say(lang)
+    words = help_of(option).say(lang)
     if noted := "; ".join(note for note in notes if note):
         words = f"{words[:-1]}; {noted}]" if words.endswith("]") else f"{words}  [{noted}]"
     names, _ = option.get_help_record(ctx) or ("", "")

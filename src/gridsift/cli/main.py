@@ -13,6 +13,7 @@ from gridsift.cli.errors import reporting_errors
 from gridsift.cli.language import choose_language, help_option, help_page, lang_option
 
 COMMANDS = (
+    "app",
     "demo",
     "study",
     "evaluate",

@@ -1,8 +1,5 @@
 """Options that several commands share."""
 
-import os
-import shlex
-import subprocess
 from collections.abc import Callable
 from functools import wraps
 from pathlib import Path
@@ -10,7 +7,8 @@ from typing import Any
 
 import click
 
-from gridsift.cli.console import Console
+from gridsift.api.shells import as_typed
+from gridsift.cli.console import Console, console_of
 from gridsift.cli.errors import BadValue
 from gridsift.cli.execution import execution
 from gridsift.cli.language import Command, TextOption, help_option, lang_option
@@ -93,7 +91,7 @@ def console_options(command: Command) -> Command:
                 words=listing(ctx.args),
                 command=ctx.command_path,
             )
-        command(console=Console(ctx.meta["lang"], quiet), **arguments)
+        command(console=console_of(ctx, quiet), **arguments)
 
     return run
 
@@ -122,4 +120,4 @@ def command_line() -> str:
             next(typed, None)
         elif word.partition("=")[0] not in (*_WITHOUT_EFFECT, "--overwrite", "--quiet"):
             words.append(word)
-    return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)
+    return as_typed(words)

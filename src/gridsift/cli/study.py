@@ -61,6 +61,7 @@ def study(
         )
     with console.progress(Text("Studying")) as progress:
         found = study_of(intake, settings, command_line(), console.lang, n_jobs, progress)
-    report = found.save(out, overwrite=overwrite) / "report.html"
+    with console.progress(Text("Writing the report")):
+        report = found.save(out, overwrite=overwrite) / "report.html"
     console.result(found.summary())
     console.result(Text("\nReport: {path}", path=report))

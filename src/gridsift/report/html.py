@@ -13,7 +13,6 @@ from msgspec.structs import asdict
 import gridsift
 from gridsift.core import language
 from gridsift.core.language import Language, Text
-from gridsift.report import words
 from gridsift.report.colors import class_color, shade
 
 _TEMPLATES = Path(__file__).parent / "templates"
@@ -36,8 +35,8 @@ def in_notebook(page: str) -> str:
     )
 
 
-@cache
-def _environment(lang: Language) -> jinja2.Environment:
+def new_environment(lang: Language, *folders: Path) -> jinja2.Environment:
+    """For the templates of ``folders``, which may use the reports' own. It loads no pandas."""
     say = partial(language.say, lang=lang)
 
     def t(template: str, /, **values: Any) -> str:
@@ -47,7 +46,7 @@ def _environment(lang: Language) -> jinja2.Environment:
         return Text.plural(one, many, n, **values).say(lang)
 
     environment = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(_TEMPLATES, encoding="utf-8"),
+        loader=jinja2.FileSystemLoader([*folders, _TEMPLATES], encoding="utf-8"),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
         finalize=say,
@@ -64,7 +63,7 @@ def _environment(lang: Language) -> jinja2.Environment:
         lang=lang,
         t=t,
         tn=tn,
-        asset=partial(_asset, lang),
+        asset=partial(_asset, environment, lang),
         class_color=class_color,
         version=gridsift.__version__,
         zip=zip,
@@ -73,12 +72,17 @@ def _environment(lang: Language) -> jinja2.Environment:
         say=say,
         options=lambda text: _with_options(say(text)),
         shade=shade,
-        percent=words.percent,
-        number=words.number,
-        p_text=words.p_text,
-        series=words.series,
         whole=lambda n: f"{round(n):,}",
     )
+    return environment
+
+
+@cache
+def _environment(lang: Language) -> jinja2.Environment:
+    from gridsift.report.words import number, p_text, percent, series
+
+    environment = new_environment(lang)
+    environment.filters.update(percent=percent, number=number, p_text=p_text, series=series)
     return environment
 
 
@@ -87,11 +91,14 @@ def _with_options(text: str) -> Markup:
     return Markup(_OPTION.sub(r"<code>\g<0></code>", str(escape(text))))
 
 
-def _asset(lang: Language, name: str) -> Markup:
+def _asset(environment: jinja2.Environment, lang: Language, name: str) -> Markup:
     """A style sheet or a script, with its messages translated."""
 
     def translated(found: re.Match[str]) -> str:
         template = json.loads(found[0])
         return json.dumps(language.catalogue(lang).get(template, template), ensure_ascii=False)
 
-    return Markup(SCRIPT_MESSAGE.sub(translated, (_TEMPLATES / name).read_text(encoding="utf-8")))
+    assert environment.loader
+    return Markup(
+        SCRIPT_MESSAGE.sub(translated, environment.loader.get_source(environment, name)[0])
+    )

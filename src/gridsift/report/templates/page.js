@@ -29,6 +29,9 @@ const gridsift = {
   },
 };
 
+// Within another page, the report's own bar is a lesser one.
+document.documentElement.classList.toggle("embedded", top !== self);
+
 // In a notebook's frame, a plain link to "#id" would load the notebook itself.
 gridsift.framed = location.protocol === "about:";
 addEventListener("click", (event) => {

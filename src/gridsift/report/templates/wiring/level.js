@@ -1,16 +1,8 @@
-// The chosen level: its answer, its deviations, its diagram and its rule.
+// The chosen level: its answer, its figure and its rule.
 gridsift.levelView = ({ schemes, rules, values, drawings, words }, { UNKNOWN, chipOf, row, sureness }) => {
-  const { t, element, singleLine } = gridsift;
+  const { t, element } = gridsift;
   const $ = (id) => document.getElementById(id);
-  const viewer = singleLine.viewer($("diagram"), $("strips"));
-  const MOST_NAMES = 12;
-  let redraw = () => {};
-
-  // Most names begin with the station or the voltage, which the heading already gives.
-  function short(name, station) {
-    const own = name.replace(/^.*?\d+(\.\d+)?kV[./]/i, "");
-    return ((own.startsWith(`${station} `) && own.slice(station.length)) || own || name).replace(/\s+/g, " ").trim();
-  }
+  const figure = gridsift.levelFigure(words);
 
   function why(level, scheme) {
     const { rule } = level;
@@ -19,15 +11,6 @@ gridsift.levelView = ({ schemes, rules, values, drawings, words }, { UNKNOWN, ch
     }
     if (scheme !== UNKNOWN) return t("Rule {rule} gives this answer:", { rule });
     return t("Rule {rule} says {name}, but is below the threshold:", { rule, name: schemes[level.scheme].name });
-  }
-
-  function deviation(level, [reason, devices]) {
-    const names = devices.slice(0, MOST_NAMES).map((j) => level.names[j]).join(", ");
-    const more = devices.length - MOST_NAMES;
-    const button = element("button", "", words[reason]);
-    button.onclick = () => viewer.reveal($("diagram").querySelector(`[data-devices~="${devices[0]}"]`));
-    const listed = more > 0 ? t("{items}, ... ({more} more)", { items: names, more }) : names;
-    return element("li", "", button, element("span", "muted", ` ${listed}`));
   }
 
   function show(level, scheme, sought) {
@@ -39,22 +22,7 @@ gridsift.levelView = ({ schemes, rules, values, drawings, words }, { UNKNOWN, ch
       element("b", "", chipOf(scheme)),
       element("span", "muted", ["", ...remarks.filter(Boolean)].join(" · ")),
     );
-    $("deviations").replaceChildren(...level.deviations.map((one) => deviation(level, one)));
-
-    const drawing = JSON.parse(drawings[level.drawing]);
-    const odd = new Set(level.deviations.flatMap(([, devices]) => devices));
-    const shown = level.names.map((whole) => short(whole, level.station));
-    redraw = () => {
-      const svg = singleLine.draw(drawing, level.names, shown, odd, $("switch-names").checked);
-      for (const device of sought ? svg.querySelectorAll(".device") : []) {
-        device.classList.toggle("found", device.firstChild.textContent.toLowerCase().replace(/\s+/g, " ").includes(sought));
-      }
-      viewer.show(svg);
-    };
-    redraw();
-    $("no-devices").hidden = level.names.length > 0;
-    const inferred = drawing.busbars.some((busbar) => busbar.length === 3);
-    $("symbols").replaceChildren(...gridsift.symbols.legend(drawing.symbols.map((one) => one[4]), inferred));
+    figure.show(level, JSON.parse(drawings[level.drawing]), sought);
 
     $("chosen-why").textContent = why(level, scheme);
     const conditions = rules[level.rule - 1].map(([condition, tested]) => (
@@ -67,9 +35,5 @@ gridsift.levelView = ({ schemes, rules, values, drawings, words }, { UNKNOWN, ch
     gridsift.trees.tree.markRule(level.rule);
   }
 
-  $("switch-names").onchange = () => redraw();
-  $("zoom-in").onclick = () => viewer.by(1.25);
-  $("zoom-out").onclick = () => viewer.by(0.8);
-  $("zoom-fit").onclick = viewer.fit;
-  return { show, strips: viewer.strips };
+  return { show, strips: figure.strips };
 };

@@ -1,0 +1,141 @@
+"""Using a model on other data, and editing its rules."""
+
+from flask import Blueprint, abort, request
+from werkzeug import Response
+
+from gridsift.app.bench import bench, entered, page
+from gridsift.app.forms import option_words
+from gridsift.app.runs import Order, Run
+from gridsift.app.views.data import METHODS, READING, comparable_file, read, unfit_options
+from gridsift.app.workspace import Data
+
+pages = Blueprint("models", __name__)
+
+_KINDS = ("table", "recordings")
+_COLUMNS_SHOWN = 30
+_MOST_TO_CHOOSE = 2000  # entries in all the lists of columns together
+_RULES_SHOWN = 100
+
+
+@pages.route("/use/<path:name>", methods=["GET", "POST"])
+def use(name: str) -> str | Response:
+    """``name`` is a run that has a model, or the folder of a model that was brought."""
+    brought = bench().workspace.data(name.removeprefix("data/"))
+    run = None if brought else bench().run(name)
+    model, values = brought.path if brought else _model_of(name), entered()
+    data = bench().data(values["data"], *_KINDS) if "data" in values else None
+    options = bench().command_line.options
+    if request.method == "POST" and data:
+        command = "evaluate" if values.pop("do", "") == "evaluate" else "predict"
+        words = [command, model, data.path, *option_words(options[command], _fitting(values, data))]
+        inputs = [model, data.path, *comparable_file(values.get("compare", "").strip())]
+        return bench().start(
+            Order(
+                words=words,
+                inputs=inputs,
+                data=data.id,
+                page=request.path,
+                form=values,
+                parent=name,
+            )
+        )
+
+    reading = read(data, values, model) if data else None
+    preview = reading.preview if reading else {}
+    form = bench().form("evaluate", values, reading.fault if reading else None)
+    form.options = list({o.name: o for o in [*options["predict"], *form.options]}.values())
+    names = [column["name"] for column in preview.get("columns", ())]
+    lacking = [ours for ours, theirs in preview.get("needed", {}).items() if not theirs]
+    return page(
+        "use.html",
+        run=run,
+        model=brought,
+        data=data,
+        all_data=bench().workspace.all_data(*_KINDS),
+        form=form,
+        reading=reading,
+        reading_options=[name for name in READING[data.kind] if name != "nominal"] if data else (),
+        unfit=unfit_options(data.kind) if data else (),
+        shown=preview.get("columns", [])[:_COLUMNS_SHOWN],
+        names=names,
+        methods_and_columns=METHODS | {name: name for name in names},
+        lacking=lacking[: _MOST_TO_CHOOSE // max(len(names), 1) + 1],
+    )
+
+
+@pages.route("/rules/<path:name>", methods=["GET", "POST"])
+def rules(name: str) -> str | Response:
+    """Edit a run's rules. Scoring them is a run too, whose own page this then is."""
+    run, values = bench().run(name), entered()
+    if not run.has("rules.txt"):
+        abort(404)
+    workspace, order = bench().workspace, run.note.order if run.note else None
+    if request.method == "POST":
+        written = workspace.keep_file("rules", "rules.txt", values.pop("text", "").encode())
+        data = bench().data(values.get("data", ""), *_KINDS)
+        return bench().start(_scoring(run, written, data, values | {"rules": written.id}))
+
+    if order and "edited" not in values:
+        kept = order.form if order.rules else _reading_of(run)
+        values = {"data": order.data} | kept | values
+    written_before = workspace.data(
+        values.get("rules", "") if "failed" in values else order.rules if order else ""
+    )
+    file = workspace.root / written_before.path if written_before else run.folder / "rules.txt"
+    checks = run.outcome.rules or [] if order and order.rules and run.outcome else []
+    chosen = workspace.data(values.get("data", ""))
+    return page(
+        "rules.html",
+        unfit=unfit_options(chosen.kind if chosen else "table"),
+        run=run,
+        text=file.read_text(encoding="utf-8-sig", errors="replace"),
+        form=bench().form("evaluate", values),
+        all_data=workspace.all_data(*_KINDS),
+        original=_original(run),
+        optimistic=run.is_optimistic(bench().runs.all()),
+        checks=sorted(checks[:_RULES_SHOWN], key=lambda check: check.id),
+    )
+
+
+def _model_of(name: str) -> str:
+    return f"./{name}/model.json" if name.startswith("-") else f"{name}/model.json"
+
+
+def _fitting(values: dict[str, str], data: Data) -> dict[str, str]:
+    """Leave out what was entered for data of the other kind."""
+    unfit = unfit_options(data.kind)
+    return {name: value for name, value in values.items() if name not in unfit}
+
+
+def _reading_of(run: Run) -> dict[str, str]:
+    """The options with which a run read its data."""
+    known = {option.name for option in bench().command_line.options["evaluate"]} - {"compare"}
+    form = run.note.order.form if run.note else {}
+    return {name: value for name, value in form.items() if name.partition(":")[0] in known}
+
+
+def _original(run: Run) -> Run | None:
+    """The run whose model the editing began with."""
+    return bench().runs.find(run.note.order.parent) if run.note and run.note.order.rules else run
+
+
+def _scoring(run: Run, written: Data, data: Data, values: dict[str, str]) -> Order:
+    original = _original(run)
+    given = _fitting(values, data) | {"compare": _model_of(original.name) if original else ""}
+    if data.kind == "recordings":  # the pulses of a model of recordings are its own
+        given["compare"] = ""
+    words = [
+        "evaluate",
+        written.path,
+        data.path,
+        *option_words(bench().command_line.options["evaluate"], given),
+    ]
+    return Order(
+        words=words,
+        inputs=[written.path, data.path, *filter(None, [given["compare"]])],
+        data=data.id,
+        page=request.path,
+        form=values,
+        parent=original.name if original else "",
+        rules=written.id,
+    )

@@ -1,0 +1,125 @@
+"""Forms and pages, without a browser."""
+
+import re
+import socket
+import subprocess
+import sys
+import time
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from gridsift.app.commands import in_both_languages
+from gridsift.app.forms import Form, option_words
+from gridsift.cli.relay import command_line_front
+from gridsift.study.settings import described_settings
+
+STUDY = command_line_front().options["study"]
+
+
+def settled(client, address):
+    """The page once it no longer waits for a command."""
+    while 'id="progress"' in (page := client.get(address, follow_redirects=True).text):
+        time.sleep(0.1)
+    return page
+
+
+def bring(root, frame):
+    (root / "data/table-1").mkdir(parents=True)
+    frame.to_csv(root / "data/table-1/t.csv", index=False)
+
+
+def test_a_form_becomes_the_words_of_its_command():
+    values = {
+        "target": " class",
+        "role:-x": "ignore",
+        "role:a,b": "pin",
+        "role:c": "seed",
+        "weight:>=85": "2",
+        "missing": "N/A，--",
+        "band": "0, 5M",
+        "balance": "on",
+        "out": "elsewhere",
+        "cluster": "elsewhere",
+    }
+    assert option_words(STUDY, values) == [
+        *("--target", " class", "--ignore=-x", "--pin", "a,b", "--balance", "--weight", ">=85=2"),
+        *("--missing", "N/A", "--missing=--", "--band", "0", "5M"),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("message", "values", "field"),
+    [
+        ("Give --folds or --holdout, not both.", {"holdout": "0.3"}, "holdout"),
+        ("Name it with --target. Or cut it, as with --grades 1,2.", {}, "target"),
+        ("A study's option is wrong: Expected `float` >= 1e-06 - at `weight[...]`.", {}, "weight"),
+        ("t.csv has no rows.", {}, None),
+    ],
+)
+def test_a_message_finds_its_field(message, values, field):
+    assert Form(STUDY, values, in_both_languages(message)).faulty == field
+
+
+def test_a_wide_table_has_a_small_page_with_every_setting(client, root):
+    frame = pd.DataFrame(np.random.default_rng(0).normal(size=(12, 1000))).add_prefix("x")
+    bring(root, frame.assign(fault=["a", "b"] * 6, score=frame["x0"]))
+    page = settled(client, "/data/table-1?find=x99&role:x5=ignore")
+    assert len(page) < 100_000
+    assert '<option value="fault" selected>' in page  # the last column holds no classes
+    assert 'name="role:x999"' in page
+    assert '<input type="hidden" name="role:x5" value="ignore">' in page
+    offered = set(
+        re.findall(
+            r'(?:name|value)="([a-z-]+)[":]', page + settled(client, "/data/table-1?target=score")
+        )
+    )
+    settings = {setting.name.replace("_", "-") for setting in described_settings()}
+    assert settings - offered == {"by", "use"}  # for recordings, and for what is left out
+
+
+def test_a_command_that_crashes_harms_nothing(client, root):
+    bring(root, pd.DataFrame({"x": [1, 2], "y": ["a", "b"]}))
+    program = client.application.extensions["gridsift"].command_line.program
+    program[1:] = ["-c", "raise SystemError('out of luck')"]
+    run = client.post("/data/table-1", data={"seed": "3"}).location
+    page = settled(client, run)
+    assert "stopped unexpectedly (SystemError: out of luck)" in page
+    assert 'value="3"' in page
+    assert sorted(path.name for path in root.iterdir()) == [".gridsift-app", "data"]
+
+
+@pytest.mark.parametrize(
+    ("accepted", "word"),
+    [
+        ("zh-CN,en;q=0.5", "数据表"),
+        ("de,zh-TW;q=0.8", "数据表"),
+        ("fr", "A table"),
+        ("en,zh;q=0.9", "A table"),
+    ],
+)
+def test_the_language_follows_the_browser_until_it_is_switched(client, accepted, word):
+    assert word in client.get("/", headers={"Accept-Language": accepted}).text
+    assert client.get("/language/zh", headers={"Referer": "http://other.example/"}).location == "/"
+    assert "数据表" in client.get("/", headers={"Accept-Language": accepted}).text
+
+
+def test_the_first_page_needs_no_heavy_library(root):
+    program = f"""
+import sys, pathlib
+from gridsift.app.server import create_app
+from gridsift.cli.relay import command_line_front
+app = create_app(pathlib.Path({str(root)!r}), command_line_front(), 80, "t")
+assert app.test_client().get("/?token=t").status_code == 200
+print(*sys.modules)
+"""
+    loaded = subprocess.run([sys.executable, "-c", program], capture_output=True, check=True).stdout
+    assert not {b"numpy", b"pandas", b"numba", b"matplotlib"} & set(loaded.split())
+
+
+def test_a_taken_port_is_a_message(gridsift):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        ran = gridsift("app", "--port", taken.getsockname()[1], "--no-browser")
+    assert ran.exit_code == 2
+    assert "Choose another --port" in ran.stderr
