@@ -70,5 +70,5 @@ def learn(
     with new_file(out, overwrite=overwrite, inputs=inputs) as file:
         file.write_bytes(new.to_json())
     console.findings([*findings, *new.findings])
-    console.result(changed_answers(grid, old, new, widened))
+    console.result(changed_answers(grid, old, new, widened, n_jobs))
     console.result(Text("\nUse it with: --recognizer {path}", path=out))
