@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 from gridsift import InputError
+from gridsift.study.dependence import clumps
 from gridsift.study.preparation import prepare
 from gridsift.study.settings import Settings
 from gridsift.study.tables import frame_intake
@@ -235,3 +236,10 @@ def test_a_calendar_does_not_make_a_log_a_sweep():
 def test_a_declared_clock_that_cannot_be_read_is_refused():
     with pytest.raises(InputError, match="--time when needs numbers, or dates"):
         prepared(made(field.plain).assign(when="early"), target="y", time="when")
+
+
+def test_the_nearest_rows_are_found_part_by_part(monkeypatch):
+    points, probes = np.random.default_rng(0).random((500, 4)), np.arange(0, 500, 50)
+    monkeypatch.setattr(clumps, "_AT_ONCE", 70)
+    expected = np.linalg.norm(points - points[probes, None], axis=2).argsort()[:, :9]
+    assert (np.sort(clumps._nearest(points, probes, 9)) == np.sort(expected)).all()

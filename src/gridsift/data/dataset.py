@@ -12,6 +12,8 @@ from gridsift.data.columns import Column
 
 SAMPLE_ROWS = 50_000
 """More rows than this no longer change which columns matter, and only cost time."""
+LEARNED_ROWS = 1_000_000
+"""More rows than this no longer improve a model, and only cost time and memory."""
 _RARE_ROWS = 500  # enough for a class's recall within 2 points
 
 
@@ -123,6 +125,17 @@ def number_units(names: Any) -> Ints:
     unnamed = numbers < 0
     numbers[unnamed] = len(distinct) + np.arange(unnamed.sum())
     return numbers
+
+
+def effective_count(sizes: Floats | Ints) -> float:
+    """Kish's count: how many equal parts would weigh as these do. One giant and crumbs count 1."""
+    return float(float(sizes.sum()) ** 2 / (sizes.astype(np.float64) ** 2).sum())
+
+
+def count_distinct(values: Ints, groups: Ints) -> Ints:
+    """The number of different values in each group. Both are numbered from 0."""
+    span = values.max() + 1
+    return np.bincount(pd.unique(groups * span + values) // span)
 
 
 def even_rows(units: Ints, seed: int) -> Ints:

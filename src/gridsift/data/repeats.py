@@ -4,6 +4,7 @@ Equal rows are copies of one observation, and so one unit: no copy may vouch for
 But where the columns have so few values that equal rows arise by chance, each is an observation.
 """
 
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -22,10 +23,14 @@ def find_copies(data: Dataset) -> Ints | None:
     """
     numeric = data.n_values == 0
     if 1 < numeric.sum() < len(numeric):
-        unlabelled = ~numeric & ~np.isnan(data.X[:, numeric]).any(axis=1, keepdims=True)
-        if (copies := _copies(np.where(unlabelled, 0, data.X), data)) is not None:
+        complete = ~np.isnan(data.X)[:, numeric].any(axis=1)
+        unlabelled = [
+            cells if is_number else np.where(complete, 0, cells)
+            for cells, is_number in zip(data.X.T, numeric, strict=True)
+        ]
+        if (copies := _copies(unlabelled, data)) is not None:
             return copies
-    return _copies(data.X, data)
+    return _copies(list(data.X.T), data)
 
 
 def merge_copies(data: Dataset) -> Dataset:
@@ -41,32 +46,34 @@ def merge_copies(data: Dataset) -> Dataset:
     ordered = replace(data.take(order), units=np.arange(len(order)))
     if copies is None:
         return ordered
-    ordered, equal = ordered.with_units(copies[order]), _number_rows(ordered.X)
+    ordered, equal = ordered.with_units(copies[order]), number_rows(ordered.X.T, len(order))
     firsts = np.flatnonzero(np.diff(equal, prepend=-1) | np.diff(ordered.y, prepend=-1))
     return replace(ordered.take(firsts), row_weights=np.add.reduceat(ordered.row_weights, firsts))
 
 
-def _copies(X: Floats, data: Dataset) -> Ints | None:
-    numbers = _number_rows(X)
-    if numbers.max() + 1 == len(numbers):
-        return None
-    X = X[np.unique(numbers * data.n_units + data.units, return_index=True)[1]]
-    n_repeats, values = len(X) - (numbers.max() + 1), np.sort(X, axis=0)
-    if not n_repeats or (values[1:] > values[:-1]).sum(axis=0).max(initial=0) < _FEW_VALUES:
-        return None
-    shuffled = np.random.default_rng(0).permuted(values, axis=0)
-    by_chance = len(X) - (_number_rows(shuffled).max() + 1)
-    return None if 2 * by_chance > n_repeats else numbers
-
-
-def _number_rows(X: Floats) -> Ints:
-    numbers = np.zeros(len(X), dtype=np.intp)
-    for column in X.T:
-        values, distinct = pd.factorize(column + 0.0, use_na_sentinel=False)
+def number_rows(columns: Iterable[Floats], n_rows: int) -> Ints:
+    """Number equal rows alike. The columns are read only until all rows differ."""
+    numbers = np.zeros(n_rows, dtype=np.intp)
+    for cells in columns:
+        values, distinct = pd.factorize(cells + 0.0, use_na_sentinel=False)
         numbers, rows = pd.factorize(numbers * len(distinct) + values)
-        if len(rows) == len(X):
+        if len(rows) == n_rows:
             break
     return numbers
+
+
+def _copies(columns: Sequence[Floats], data: Dataset) -> Ints | None:
+    numbers = number_rows(columns, len(data.y))
+    if numbers.max() + 1 == len(numbers):
+        return None
+    rows = np.unique(numbers * data.n_units + data.units, return_index=True)[1]
+    n_repeats = len(rows) - (numbers.max() + 1)
+    if not n_repeats or all(pd.Series(cells).nunique() <= _FEW_VALUES for cells in columns):
+        return None
+    random = np.random.default_rng(0)
+    shuffled = (random.permutation(np.sort(cells[rows])) for cells in columns)
+    by_chance = len(rows) - (number_rows(shuffled, len(rows)).max() + 1)
+    return None if 2 * by_chance > n_repeats else numbers
 
 
 def _sorted_rows(data: Dataset) -> Ints:

@@ -10,6 +10,7 @@ from scipy.spatial.distance import squareform
 
 from gridsift.core.types import Floats, Ints
 from gridsift.data.dataset import Dataset
+from gridsift.data.ranks import mid_ranks
 from gridsift.model.forest import unordered_values
 
 CLOSE = 0.9
@@ -31,7 +32,7 @@ class RankCorrelations:
         if len(data.y) > _MOST_ROWS:
             data = data.take(np.random.default_rng(0).choice(len(data.y), _MOST_ROWS, False))
         unordered = np.flatnonzero(unordered_values(data.columns))
-        ranks = pd.DataFrame(data.X).rank().to_numpy(copy=True).T
+        ranks = np.reshape([mid_ranks(cells) for cells in data.X.T], data.X.T.shape)
         ranks[unordered] = 0
         self._known = ~np.isnan(ranks)
         self._counts = self._known.sum(axis=1)

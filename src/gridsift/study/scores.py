@@ -7,7 +7,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from gridsift.core.types import Floats, Ints, Mask
-from gridsift.data.dataset import even_rows, number_units, sample_rows
+from gridsift.data.dataset import effective_count, even_rows, number_units, sample_rows
 
 THRESHOLDS = (*(step / 20 for step in range(20)), 0.99)
 _Z = 1.96
@@ -165,7 +165,7 @@ def _effective_rows(right: Floats, y: Ints, units: Ints | None) -> float:
     # A few units that agree prove little, so one more is imagined that is half wrong. That is as
     # likely as it is that a unit's rows have one class.
     between += (sizes.mean() - 1) ** 2 / 4 * max(purity(y, numbers), 1 / len(sizes)) ** 2
-    fewest = len(right) ** 2 / (sizes**2).sum()  # if a unit's rows always erred together
+    fewest = effective_count(sizes)  # if a unit's rows always erred together
     effective = right.var() * len(right) ** 2 / between if between else fewest
     return float(np.clip(effective, fewest, len(right)))
 

@@ -8,7 +8,6 @@ from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 from scipy.spatial import KDTree
-from scipy.spatial.distance import cdist
 from scipy.special import gammaincc
 
 from gridsift.core.types import Floats, Ints, Mask
@@ -20,6 +19,7 @@ _NEIGHBOURS, _LINKS, _FEWEST_ROWS = 64, 6, 40
 _FEWEST_VALUES = 12  # a column of fewer puts all rows in clumps
 _LONGEST_CHAIN = 12_000  # average linkage takes the square of this in memory
 _WINDOWS = 1, 3, 8
+_AT_ONCE = 20_000  # rows whose distances to the probes are held together
 # The chance of a row's widest gap, and the share of rows with such gaps that shows clumps. In 17
 # public tables of independent rows the shares are at most 0.28 and 0.02, and 0.39 in one class.
 _SLIGHT, _SLIGHT_SHARE, _SHARE_OF_CLASS = 1e-3, 0.35, 0.75
@@ -48,10 +48,10 @@ def find_clumps(ranks: Ranks, y: Ints) -> Ints | None:
     leave. A few rows are probed for that, and their gaps give the distance that links all.
     """
     fine = [len(np.unique(column[:10_000])) >= _FEWEST_VALUES for column in ranks.shares.T]
-    points, first, places = _distinct(ranks.shares[:, fine])
-    if points.shape[1] < 2 or len(points) < _FEWEST_ROWS:
+    first, places = _distinct(ranks.shares, np.array(fine, dtype=np.bool_))
+    if sum(fine) < 2 or len(first) < _FEWEST_ROWS:
         return None
-    points = _dithered(points)
+    points = _dithered(ranks.shares, first, np.flatnonzero(fine))
     probes = sample_rows(y[first], _PROBES, 0, rare=_PROBES_IN_A_CLASS)
     gaps = _widest_gaps(points, y[first], probes)
     if not (clumped := _clumped(gaps, y[first], probes)).any():
@@ -96,17 +96,36 @@ def _linked(points: Floats, reach: float) -> Ints:
     return number_units(chains * (parts.max() + 1) + parts)
 
 
-def _distinct(shares: Floats) -> tuple[Floats, Ints, Ints]:
-    """The distinct rows, where each first stands, and each row's place among them."""
-    fingerprints = shares @ np.random.default_rng(0).random(shares.shape[1])
-    _, first, places = np.unique(fingerprints.round(14), return_index=True, return_inverse=True)
-    return shares[first], first, places
+def _distinct(shares: Floats, columns: Mask) -> tuple[Ints, Ints]:
+    """Where each row that is distinct in these columns first stands, and each row's place there."""
+    weights = np.zeros(len(columns))
+    weights[columns] = np.random.default_rng(0).random(columns.sum())
+    _, first, places = np.unique((shares @ weights).round(14), True, True)
+    return first, places
 
 
-def _dithered(points: Floats) -> Floats:
+def _dithered(shares: Floats, rows: Ints, columns: Ints) -> Floats:
     """Spread each value over its column's step, or rounding alone would leave gaps."""
-    steps = [np.median(np.diff(np.unique(column))) for column in points.T]
-    return points + np.random.default_rng(0).uniform(-0.5, 0.5, points.shape) * steps
+    points = np.random.default_rng(0).uniform(-0.5, 0.5, (len(rows), len(columns)))
+    for luck, j in zip(points.T, columns, strict=True):
+        cells = shares[rows, j]
+        luck[:] = cells + luck * np.median(np.diff(np.unique(cells)))
+    return points
+
+
+def _nearest(points: Floats, probes: Ints, count: int) -> Ints:
+    """So many nearest points of each probe, itself included, in no order."""
+    near, squares = np.zeros((len(probes), 1), np.intp), np.full((len(probes), 1), np.inf)
+    for start in range(0, len(points), _AT_ONCE):
+        part = points[start : start + _AT_ONCE]
+        # The squared distance, less the probe's own square, which changes no order.
+        more = np.einsum("ij,ij->i", part, part) - 2 * points[probes] @ part.T
+        rows = np.flatnonzero((more < squares.max(axis=1, keepdims=True)).any(axis=0))
+        near = np.hstack([near, np.broadcast_to(start + rows, (len(probes), len(rows)))])
+        squares = np.hstack([squares, more[:, rows]])
+        kept = np.argpartition(squares, count - 1)[:, :count]
+        near, squares = (np.take_along_axis(each, kept, axis=1) for each in (near, squares))
+    return near
 
 
 def _widest_gaps(points: Floats, y: Ints, probes: Ints) -> _Gaps:
@@ -114,10 +133,7 @@ def _widest_gaps(points: Floats, y: Ints, probes: Ints) -> _Gaps:
     exponential with the mean 1/d. The median over the ranks gives that mean.
     """
     most = min(_NEIGHBOURS, len(points) // 3)
-    parts = np.array_split(probes, min(1 + len(probes) * len(points) // 10_000_000, len(probes)))
-    near = np.vstack(
-        [np.argpartition(cdist(points[p], points), most)[:, : most + 1] for p in parts]
-    )
+    near = _nearest(points, probes, most + 1)
     distances = np.linalg.norm(points[near] - points[probes, None], axis=2)
     near = np.take_along_axis(near, distances.argsort(), axis=1)[:, 1:]
     distances = np.sort(distances)[:, 1:].clip(1e-12)

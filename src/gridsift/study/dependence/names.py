@@ -10,6 +10,7 @@ import pandas as pd
 from gridsift.core.types import Floats, Ints, Mask
 from gridsift.data.columns import holds_numbers
 from gridsift.data.dataset import Dataset, number_units
+from gridsift.data.repeats import number_rows
 from gridsift.files.names import words_of
 from gridsift.study.dependence.ranks import Ranks
 from gridsift.study.screening import as_numbers, is_called_identifier
@@ -45,7 +46,9 @@ class Grouping:
 
 def find_groupings(data: Dataset, ranks: Ranks, columns: Mapping[str, pd.Series]) -> list[Grouping]:
     """The columns that name units, and then the categories; words and finer ones first."""
-    original = ~pd.DataFrame(ranks.shares).duplicated().to_numpy() if ranks.names else data.y >= 0
+    original = data.y >= 0
+    if ranks.names:
+        original = ~pd.Index(number_rows(ranks.shares.T, len(data.y))).duplicated()
     found = (_grouping(name, cells, data, ranks, original) for name, cells in columns.items())
     return sorted(
         (each for each in found if each),
@@ -85,7 +88,7 @@ def _grouping(
     rows = random.permutation(rows)[:_MOST_ROWS]
     values = np.unique(codes[rows], return_inverse=True)[1]
     others = [other != name for other in ranks.names]
-    compared = (ranks.shares if measured else ranks.residuals)[rows][:, others]
+    compared = (ranks.shares[rows] if measured else ranks.residuals(rows))[:, others]
     likeness = _likeness(compared, values, ordered=measured)
     alike, clumped = bool(likeness.max() > _ALIKE), bool(np.median(likeness) > _CLUMPED)
 

@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 from scipy.ndimage import uniform_filter1d
 
-from gridsift.core.types import Floats, Ints
-from gridsift.data.dataset import Dataset
+from gridsift.core.types import Floats, Ints, Mask
+from gridsift.data.dataset import Dataset, effective_count
 from gridsift.files.names import words_of
 from gridsift.study.dependence.ranks import Ranks
 
@@ -32,10 +32,11 @@ _CALENDAR = re.compile(
 def has_like_neighbours(data: Dataset, ranks: Ranks, order: Ints, clocked: bool) -> bool:
     """Whether a row resembles the next few, by more than its class or a sorted column explains."""
     order = order[:_MOST_ROWS]
-    varying = ranks.residuals[order].std(axis=0) > 1e-9
+    residuals = ranks.residuals(order)
+    varying = residuals.std(axis=0) > 1e-9
     if not varying.any() or len(order) <= 2 * _LAGS:
         return False
-    residuals = ranks.residuals[order][:, varying]
+    residuals = residuals[:, varying]
     # The variogram: half the mean squared difference of rows that lie so far apart.
     apart = [((residuals[k:] - residuals[:-k]) ** 2).mean(axis=0) / 2 for k in range(1, _LAGS + 1)]
     keys = _sorted_by(ranks.shares[order][:, varying], data.y[order])
@@ -76,16 +77,18 @@ def cut_blocks(
     needs. Under a clock that would let one event vouch for itself, so only the commonest class is
     cut, and the others are returned: they cannot be validated.
     """
-    y, shares, clocked = y[order], ranks.shares[order], times is not None
+    y, clocked = y[order], times is not None
     steady = _steadied(y)
     edges = np.flatnonzero(np.diff(steady, prepend=-1, append=-1))
     lengths, classes = np.diff(edges), steady[edges[:-1]]
-    jumps = np.append(0, (np.diff(shares, axis=0) ** 2).sum(axis=1))
+    jumps = np.zeros(len(y))
+    for shares in ranks.shares.T:
+        jumps[1:] += np.diff(shares[order]) ** 2
     shortest, starts = len(y) / _BLOCKS, [0]
     for (start, end), k in zip(pairwise(edges.tolist()), classes, strict=True):
         if start - starts[-1] >= shortest or end - start >= shortest:
             starts.append(start)
-        few = _effective_count(lengths[classes == k]) < _FEWEST_EPISODES
+        few = effective_count(lengths[classes == k]) < _FEWEST_EPISODES
         if few and (not clocked or k == np.bincount(y).argmax()):
             size = min(lengths[classes == k].sum() / _BLOCKS_IN_A_CLASS, shortest)
             starts += _cuts(jumps, start, end, max(size, 2))
@@ -93,19 +96,18 @@ def cut_blocks(
         starts = np.searchsorted(times[order], times[order][starts]).tolist()  # an instant is whole
     blocks = np.searchsorted(np.unique(starts), np.arange(len(y)), "right") - 1
 
-    counts = [_effective_count(np.bincount(blocks[y == k])) for k in range(y.max() + 1)]
+    counts = [effective_count(np.bincount(blocks[y == k])) for k in range(y.max() + 1)]
     unvalidated = [k for k, count in enumerate(counts) if clocked and count < _FEWEST_EPISODES]
     return blocks[np.argsort(order)], unvalidated
 
 
-def _sorted_by(shares: Floats, y: Ints) -> np.typing.NDArray[np.bool_]:
+def _sorted_by(shares: Floats, y: Ints) -> Mask:
     """The columns that only rise, or only fall, within each class."""
     by_class = np.argsort(y, kind="stable")
     steps = np.diff(shares[by_class], axis=0)[np.diff(y[by_class]) == 0]
     rises, falls = (steps > 0).sum(axis=0), (steps < 0).sum(axis=0)
-    return np.asarray(
-        np.minimum(rises, falls) <= 0.02 * (rises + falls)
-    )  # empty cells may break it
+    against = np.minimum(rises, falls)  # empty cells may make a few such steps
+    return np.asarray(against <= 0.02 * (rises + falls))
 
 
 def _is_even(counts: Ints) -> bool:
@@ -123,11 +125,6 @@ def _steadied(y: Ints) -> Ints:
         steady[share > best] = k
         best = np.maximum(best, share)
     return steady
-
-
-def _effective_count(sizes: Ints) -> float:
-    """Kish's count: how many equal parts would weigh as these do. One giant and crumbs count 1."""
-    return float(sizes.sum() ** 2 / (sizes.astype(float) ** 2).sum())
 
 
 def _cuts(jumps: Floats, start: int, end: int, size: float) -> list[int]:
