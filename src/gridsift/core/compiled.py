@@ -4,7 +4,7 @@ import inspect
 import logging
 import zlib
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar, cast
@@ -20,19 +20,35 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 REORDER = {"reassoc", "contract", "nsz", "arcp"}
 
 
-class _Announcer(event.Listener):
-    """Logs that compiling has begun, so that the command line can explain the wait."""
+class _OnCompiling(event.Listener):
+    """Calls ``action`` with each function of ours that is not in the cache."""
+
+    def __init__(self, action: Callable[[Any], None]) -> None:
+        self._action = action
 
     def on_start(self, started: event.Event) -> None:
-        function = started.data["dispatcher"].py_func
-        if str(function.__module__).startswith("gridsift."):
-            logging.getLogger("gridsift.compiling").info("Compiling %s", function.__name__)
+        compiled = started.data["dispatcher"]
+        if str(compiled.py_func.__module__).startswith("gridsift."):
+            self._action(compiled)
 
     def on_end(self, _: event.Event) -> None:
         pass
 
 
-event.register("numba:compile", _Announcer())
+def _announce(compiled: Any) -> None:
+    """So that a front can explain the wait."""
+    logging.getLogger("gridsift.compiling").info("Compiling %s", compiled.py_func.__name__)
+
+
+event.register("numba:compile", _OnCompiling(_announce))
+
+
+def on_first_compiling(action: Callable[[], None]) -> AbstractContextManager[object]:
+    """Within a block, call ``action`` once if a kernel is compiled that the cache will keep."""
+    once = cache(action)
+    listener = _OnCompiling(lambda kernel: once() if isinstance(kernel._cache, _Cache) else None)
+    listening: AbstractContextManager[object] = event.install_listener("numba:compile", listener)
+    return listening
 
 
 _FunctionCache: Any = FunctionCache  # it has no types

@@ -9,6 +9,7 @@ from joblib import effective_n_jobs
 
 from gridsift.core.parallel import Progress, run_tasks, single_threaded_blas
 from gridsift.data.splitting import Fold
+from gridsift.learners.warm_up import compiling_ahead
 from gridsift.model.model import Model
 from gridsift.study.assembly import assemble
 from gridsift.study.evidence import Evidence
@@ -31,7 +32,7 @@ _MOST_ROWS_TO_REPEAT = 2000
 def study_intake(
     intake: Intake, settings: Settings, n_jobs: int | None = -1, progress: Progress | None = None
 ) -> tuple[Result, Model]:
-    with single_threaded_blas():
+    with single_threaded_blas(), compiling_ahead(n_jobs):
         prepared = prepare(intake, settings)
         final, evidence = learn_and_test(prepared, n_jobs, progress)
         other = second_figure(prepared, final, n_jobs)
