@@ -1,6 +1,8 @@
 import numpy as np
 import pandas as pd
 
+from gridsift.data.columns import Column
+from gridsift.data.dataset import Dataset
 from gridsift.selection.rankings import rank_columns
 from gridsift.study.experiments import columns_for_pca
 from tests.tables import as_dataset
@@ -24,3 +26,14 @@ def test_the_path_of_a_wide_table_runs_on_its_promising_columns(monkeypatch):
     rankings = rank_columns(data, (), n_trees=20, seed=0, n_jobs=1)
     assert sorted(rankings.orders["l1"][:2]) == [17, 42]
     assert len(rankings.path.entry_order) <= 10
+
+
+def test_a_folds_forest_stops_once_its_ranking_is_settled_and_the_final_one_never():
+    random = np.random.default_rng(0)
+    X, columns = random.normal(size=(1500, 4)), [Column(name) for name in "abcd"]
+    plain = Dataset.unweighted(X, (2 * X[:, 2] + X[:, 0] > 0).astype(np.intp), columns, 2)
+    fold, final = (rank_columns(plain, (), 500, 0, 1, final) for final in (False, True))
+    assert (fold.n_trees, final.n_trees) == (100, 500)
+    assert fold.orders["forest"][:2] == final.orders["forest"][:2] == [2, 0]
+    luck = Dataset.unweighted(X[:40], random.integers(2, size=40), columns, 2)
+    assert rank_columns(luck, (), 500, 0, 1).n_trees > 200

@@ -10,6 +10,7 @@ from gridsift.model.model import Model
 from gridsift.model.rule_list import RuleList
 from gridsift.model.split import Split
 from gridsift.study.rule_evidence import PAGE_LINES, rule_evidence
+from gridsift.study.settings import Settings
 from tests.model.models import at_most, over
 from tests.report.trees import balanced_tree
 from tests.tables import as_dataset
@@ -33,7 +34,7 @@ def list_and_evidence(X, y, tests, answers=None, rows=None, built=(), classifier
     model = replace(model, classifier=classifier or rules)
     rows = np.arange(len(y)) if rows is None else np.array(rows)
     answers = data.y[rows] if answers is None else np.array(answers)
-    prepared = SimpleNamespace(data=data, names=list(X), settings=SimpleNamespace(model="rules"))
+    prepared = SimpleNamespace(data=data, names=list(X), settings=Settings(model="rules"))
     held_out = SimpleNamespace(rows=rows, y=data.y[rows], answers=lambda _: answers)
     return model, rule_evidence(prepared, model, held_out)
 
@@ -49,9 +50,9 @@ def test_a_rules_accuracy_is_that_of_the_folds_on_its_rows():
     ]
 
 
-def test_repeated_folds_count_a_row_once_and_an_untested_rule_has_no_accuracy():
-    _, evidence = list_and_evidence(X, Y, TESTS, answers=[1, 1, 1, 0], rows=[5, 6, 5, 6])
-    assert [(each.tested, each.accuracy) for each in evidence] == [(2, 0.75), (0, None)]
+def test_a_rule_without_test_rows_has_no_accuracy():
+    _, evidence = list_and_evidence(X, Y, TESTS, answers=[1, 0], rows=[5, 6])
+    assert [(each.tested, each.accuracy) for each in evidence] == [(2, 0.5), (0, None)]
 
 
 def test_a_rule_gets_no_credit_for_rows_of_other_classes():

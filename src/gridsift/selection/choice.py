@@ -15,6 +15,7 @@ from gridsift.selection.rankings import Rankings
 
 _PATIENCE = 2  # sizes in a row that bring no gain
 _GIVEN_AWAY = 0.98  # hardly any measurement does so well alone, in plain and balanced accuracy
+_NEARLY_GIVEN_AWAY = 0.9  # in a heat
 _MOST_TRIED = 8  # columns to try as giveaways, and as stand-ins for one column
 
 
@@ -38,9 +39,9 @@ class Choice:
         self._all = tuple(sorted({*rankings.original, *pinned}))
         most = min(max_columns or len(self._all), len(self._all))
         self._by_size = self._search(most)
-        best = judge.merit(self._best(self._by_size.values()))
-        smallest = next(s for s in self._by_size.values() if judge.merit(s).close_to(best))
-        trimmed = self._trimmed(smallest)
+        best = self._leader(self._by_size.values())
+        smallest = next(s for s in self._by_size.values() if judge.keeps_up(s, best))
+        trimmed = self._trimmed(smallest, best)
         self._by_size[len(trimmed)] = trimmed
         self.columns = with_partners(judge, trimmed, pinned, rankings.orders["forest"], most)
 
@@ -51,25 +52,24 @@ class Choice:
 
     def stand_ins(self) -> dict[int, Subset]:
         """For a chosen column, the columns like it that do about as well in its place."""
-        merit, found = self.judge.merit, {}
+        keeps_up, found = self.judge.keeps_up, {}
         for group in self.rankings.groups:
             unused = [k for k in group if k not in self.columns][:_MOST_TRIED]
             for j in sorted({*group} & {*self.columns}):
                 swapped = {k: tuple(sorted({*self.columns, k} - {j})) for k in unused}
-                found[j] = tuple(
-                    k for k in unused if merit(swapped[k]).close_to(merit(self.columns))
-                )
+                found[j] = tuple(k for k in unused if keeps_up(swapped[k], self.columns))
         return {j: others for j, others in found.items() if others}
 
     def giveaways(self) -> list[Subset]:
         """The columns that all but name the class: each by itself, or else the chosen flags."""
-        data = self.judge.data
+        judge = self.judge
 
         def gives_away(subset: Subset) -> bool:
-            return bool(subset and self.judge.merit(subset).accuracies.min() >= _GIVEN_AWAY)
+            near = subset and judge.heat(subset).accuracies.min() >= _NEARLY_GIVEN_AWAY
+            return bool(near and judge.merit(subset).accuracies.min() >= _GIVEN_AWAY)
 
         alone = [(j,) for j in self.rankings.orders["forest"][:_MOST_TRIED] if gives_away((j,))]
-        flags = tuple(j for j in self.columns if pd.Series(data.X[:, j]).nunique() == 2)
+        flags = tuple(j for j in self.columns if pd.Series(judge.data.X[:, j]).nunique() == 2)
         return [*alone] or [flags] * gives_away(flags)
 
     def _search(self, most: int) -> dict[int, Subset]:
@@ -81,26 +81,23 @@ class Choice:
             proposals = (
                 _filled(s, chain(o, self._all), size) for s in starts for o in self._orders
             )
-            found[size] = last = self._best(proposals)
+            found[size] = last = self.judge.best(proposals)
             if leader and leader.close_to(merit(last)) and leader.close_to(merit(self._all)):
                 idle += 1
             else:
-                leader, idle = merit(self._best(found.values())), 0
+                leader, idle = merit(self._leader(found.values())), 0
             if idle == _PATIENCE:
                 break
         if most == len(self._all):
             found[most] = self._all
         return found
 
-    def _best(self, subsets: Iterable[Subset]) -> Subset:
+    def _leader(self, subsets: Iterable[Subset]) -> Subset:
         return max(subsets, key=lambda subset: self.judge.merit(subset).total)
 
-    def _trimmed(self, subset: Subset) -> Subset:
+    def _trimmed(self, subset: Subset, best: Subset) -> Subset:
         """Drop, weakest first, each column that is not missed or that the forest has no use for."""
-        merit = self.judge.merit
-        best = merit(self._best(self._by_size.values()))
-        importance = self.judge.grow(subset, importance=True).importance
-        assert importance
+        importance = self.judge.importance(subset)
         # These were picked from many, so luck goes further than for one column named beforehand.
         doubtful = importance.mean <= importance.margin(0.025 / len(self._all))
         useless = doubtful & (importance.mean < importance.mean.max() / 7)
@@ -108,7 +105,7 @@ class Choice:
         for place in np.argsort(importance.mean, kind="stable")[:16]:
             rest = tuple(j for j in kept if j != subset[place])
             droppable = rest and subset[place] not in self._pinned
-            if droppable and (useless[place] or merit(rest).close_to(best)):
+            if droppable and (useless[place] or self.judge.keeps_up(rest, best)):
                 kept = rest
         return kept
 

@@ -1,22 +1,37 @@
-"""The one judge of column subsets: a small forest's out-of-bag answers, which see interactions."""
+"""The one judge of column subsets: a small forest's out-of-bag answers, which see interactions.
+
+Most subsets lose by far. So each first runs a heat with a few trees, and its forest is grown in
+full only if the heat leaves the matter open.
+"""
 
 import math
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from copy import copy
+from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 
 from gridsift.core.types import Floats, Ints
+from gridsift.data.columns import BuiltColumn
 from gridsift.data.dataset import Dataset
 from gridsift.learners.forest.binning import bin_columns
-from gridsift.learners.forest.forest import Grown, grow_forest
+from gridsift.learners.forest.forest import GrowingForest, Grown
+from gridsift.learners.forest.importance import Importance
+from gridsift.model.forest import Forest
 
 Subset = tuple[int, ...]
 
 _MOST_ROWS = 12_000
-_ROWS_TIMES_TREES = 140_000
+_ROWS_TIMES_TREES = 140_000  # of a full forest; a heat has a quarter
+_FINALISTS = 2
+# A heat's own luck is about half a tolerance, so a lag outside these is not overturned.
+_OPEN_LAGS = 0.0, 2.5
+_RECENT = 8  # forests that stay ready to grow on: each holds rows x classes of votes
 _MOST_IN_LEAF = 40
+_NO_PRICE = 1e-5  # a few copies of rows make units, but no column could gain by them
 _FEWEST_IN_CLASS = 5  # a smaller class's recall is too much a matter of luck
 
 
@@ -39,10 +54,13 @@ class Merit:
     def total(self) -> float:
         return round(float(self.scores.sum()), 12)
 
+    def lag(self, best: "Merit") -> float:
+        """How far this falls behind, in tolerances, which grow where a unit's rows err together."""
+        allowed = best.tolerances + _error_of_units(best.right - self.right, self.rows)
+        return float(((best.scores - self.scores) / allowed).max())
+
     def close_to(self, best: "Merit") -> bool:
-        """A unit's rows err together, which adds to the standard error of the difference."""
-        error = _error_of_units(best.right - self.right, self.rows)
-        return bool((self.scores >= best.scores - best.tolerances - error).all())
+        return self.lag(best) <= 1
 
 
 def _error_of_units(counts: Floats, rows: Ints) -> float:
@@ -58,32 +76,74 @@ class Judge:
         self._binned = bin_columns(self.data)
         self._counts = np.bincount(self.data.y, minlength=data.n_classes)
         self._sizes = np.bincount(self.data.units)
-        self._prices: dict[int, float] = {}  # a cached method would keep the data alive
+        self._heat_trees, self._full_trees = (
+            min(max(_ROWS_TIMES_TREES // part // len(self.data.y), fewest), 200)
+            for part, fewest in ((4, 12), (1, 40))
+        )
+        # A cached method would keep the data alive.
+        self._prices: dict[int, float] = {}
+        self._heats: dict[Subset, tuple[Merit, Forest]] = {}
         self._merits: dict[Subset, Merit] = {}
+        self._growing: dict[Subset, GrowingForest] = {}
 
-    def grow(self, subset: Subset, *, importance: bool = False, keep_trees: bool = False) -> Grown:
-        """A kept forest needs fewer trees: all answer a new row, but only a third out of bag."""
-        n_trees = min(max(_ROWS_TIMES_TREES // len(self.data.y), 40), 200)
+    def with_columns(self, built: Sequence[Floats]) -> Self:
+        """A judge of the same rows and these further columns, who knows the verdicts so far."""
+        wider, X = copy(self), np.vstack([self.data.X.T, *built]).T
+        columns = [*self.data.columns, *[BuiltColumn("")] * len(built)]
+        wider.data = replace(self.data, X=X, columns=columns)
+        wider._binned = bin_columns(wider.data)
+        wider._prices, wider._heats = dict(self._prices), dict(self._heats)
+        wider._merits, wider._growing = dict(self._merits), {}
+        return wider
+
+    def best(self, subsets: Iterable[Subset]) -> Subset:
+        """The best of the subsets, and the first of equals."""
+        heats = {subset: self.heat(subset) for subset in subsets}
+        leading = sorted(heats, key=lambda subset: -heats[subset].total)[:_FINALISTS]
+        close = [subset for subset in leading if heats[subset].close_to(heats[leading[0]])]
+        return max((each for each in heats if each in close), key=lambda s: self.merit(s).total)
+
+    def keeps_up(self, subset: Subset, best: Subset) -> bool:
+        """Whether a subset does about as well as another, or better."""
+        lag, (low, high) = self.heat(subset).lag(self.heat(best)), _OPEN_LAGS
+        if low <= lag <= high or {subset, best} <= self._merits.keys():
+            return self.merit(subset).close_to(self.merit(best))
+        return lag < low
+
+    def heat(self, subset: Subset) -> Merit:
+        """A first, rough merit. It is lower than the full one, so heats compare only with heats."""
+        if subset not in self._heats:
+            self._growing = dict(list(self._growing.items())[1 - _RECENT :])
+            self._growing[subset] = self._start(subset, keep_trees=True)
+            grown = self._growing[subset].grow_to(self._heat_trees)
+            assert grown.forest
+            self._heats[subset] = self._merit(subset, grown), grown.forest
+        return self._heats[subset][0]
+
+    def small_forest(self, subset: Subset) -> Forest:
+        """The heat's trees. They suffice for new rows, which all of them answer and not a third."""
+        self.heat(subset)
+        return self._heats[subset][1]
+
+    def merit(self, subset: Subset) -> Merit:
+        if subset not in self._merits:
+            self.heat(subset)
+            growing = self._growing.pop(subset, None) or self._start(subset)
+            self._merits[subset] = self._merit(subset, growing.grow_to(self._full_trees))
+        return self._merits[subset]
+
+    def importance(self, subset: Subset) -> Importance:
+        measured = self._start(subset, importance=True).grow_to(self._full_trees).importance
+        assert measured
+        return measured
+
+    def _start(self, subset: Subset, **options: Any) -> GrowingForest:
         # Full-grown trees on a column or two only echo the nearest row, and any noise helps them.
         in_class = len(self.data.y) / np.count_nonzero(self._counts)
         rarest = self._counts[self._counts >= _FEWEST_IN_CLASS].min(initial=_MOST_IN_LEAF)
         min_rows = max(2, round(min(math.sqrt(in_class), rarest) / math.sqrt(len(subset))))
-        return grow_forest(
-            self._binned.select(subset),
-            max(n_trees // 3, 24) if keep_trees else n_trees,
-            self.seed,
-            importance=importance,
-            keep_trees=keep_trees,
-            min_rows=min_rows,
-            n_tried=math.ceil(math.sqrt(len(subset))),
-        )
-
-    def merit(self, subset: Subset) -> Merit:
-        if subset not in self._merits:
-            self._prices |= {j: self.price(j) for j in subset if j not in self._prices}
-            price = sum(self._prices[j] for j in subset)
-            self._merits[subset] = self._merit(self.grow(subset), price)
-        return self._merits[subset]
+        binned, n_tried = self._binned.select(subset), math.ceil(math.sqrt(len(subset)))
+        return GrowingForest(binned, self.seed, min_rows=min_rows, n_tried=n_tried, **options)
 
     def price(self, column: int) -> float:
         """The accuracy that a column must gain if it tells units apart, as drifting noise does.
@@ -92,7 +152,8 @@ class Judge:
         the share of its variance within the classes that lies between the units.
         """
         data, sizes = self.data, self._sizes
-        if not data.has_units:
+        share = float(sizes @ (sizes - 1)) / len(data.y) ** 2
+        if share < _NO_PRICE:
             return 0.0
         ranks = pd.Series(data.X[:, column]).rank(na_option="top")
         in_class, in_unit = (
@@ -103,9 +164,11 @@ class Judge:
             )
         )
         between = max(1 - in_unit / in_class, 0) if in_class else 0
-        return between * float(sizes @ (sizes - 1)) / len(ranks) ** 2
+        return between * share
 
-    def _merit(self, grown: Grown, price: float) -> Merit:
+    def _merit(self, subset: Subset, grown: Grown) -> Merit:
+        self._prices |= {j: self.price(j) for j in subset if j not in self._prices}
+        price = sum(self._prices[j] for j in subset)
         y, weights, votes = self.data.y, self.data.weights, grown.votes * self._restored
         right = votes.argmax(axis=1) == y
         accuracy = float(weights @ right / weights.sum())

@@ -1,16 +1,14 @@
 """Columns that pay only in a ratio or a balance, which a forest by itself would drop."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 
 from gridsift.core.types import Floats
-from gridsift.data.columns import BuiltColumn
 from gridsift.data.dataset import Dataset
 from gridsift.learners.rules.directions import Directions
 from gridsift.selection.builder.search import build_features
-from gridsift.selection.judge import Judge, Merit, Subset
+from gridsift.selection.judge import Judge, Subset
 
 _MOST_IN_BALANCES = 12  # of the leading columns
 
@@ -29,27 +27,25 @@ def with_partners(
     formulas += _balances(data, leading)
     if all(needed <= set(chosen) for needed, _ in formulas):
         return chosen
-    X = np.vstack([data.X.T, *(values for _, values in formulas)]).T
-    columns = [*data.columns, *[BuiltColumn("")] * len(formulas)]
-    enriched = Judge(replace(data, X=X, columns=columns), judge.seed)
+    enriched = judge.with_columns([values for _, values in formulas])
     offered = list(enumerate((needed for needed, _ in formulas), start=len(data.columns)))
     inputs = dict(offered[: len(quotients)])
 
-    def merit(columns: set[int]) -> Merit:
-        built = (j for j, needed in inputs.items() if needed <= columns)
-        return enriched.merit((*sorted(columns), *built))
+    def with_built(columns: set[int]) -> Subset:
+        return (*sorted(columns), *(j for j, needed in inputs.items() if needed <= columns))
 
     kept = set(chosen)
     for j, needed in offered[len(quotients) :]:
-        if not merit(kept).close_to(enriched.merit((*sorted(kept | needed), j))):
+        if not enriched.keeps_up(with_built(kept), (*sorted(kept | needed), j)):
             inputs[j] = needed
     for needed in inputs.values():
         wider = kept | needed
-        if wider == kept or merit(wider).total <= merit(kept).total:
+        best = enriched.best([with_built(kept), with_built(wider)])
+        if best == with_built(kept):
             continue
-        best, in_formulas = merit(wider), (each for each in inputs.values() if each <= wider)
+        in_formulas = (each for each in inputs.values() if each <= wider)
         for j in sorted(wider.difference(pinned, *in_formulas)):
-            if merit(wider - {j}).close_to(best):
+            if enriched.keeps_up(with_built(wider - {j}), best):
                 wider = wider - {j}
         kept = wider if len(wider) <= most else kept
     return tuple(sorted(kept))

@@ -9,15 +9,20 @@ from gridsift.data.columns import Column
 from gridsift.data.dataset import Dataset
 from gridsift.data.splitting import inner_folds
 from gridsift.learners.forest.binning import bin_columns
-from gridsift.learners.forest.forest import Grown, grow_forest
+from gridsift.learners.forest.forest import GrowingForest, Grown
 from gridsift.selection.correlated import RankCorrelations, correlated_groups
 from gridsift.selection.judge import Subset
 from gridsift.selection.l1_path import L1Path, l1_path
 from gridsift.selection.sequential.search import search_columns
 
+SELECTORS = ("l1", "sequential", "forest")
 SHORTLIST = 24
 """The most columns that the L1 path and the sequential search put in order."""
 _COPY = 0.99999
+_FIRST_TREES = 50
+# An importance is settled if a doubling of the trees moves it by less than this share of itself,
+# or by so little accuracy that the judge could not tell.
+_SETTLED, _NEGLIGIBLE = 0.25, 0.002
 _MOST_ON_PATH = 2000  # the path's memory is their square, if they are as alike as a spectrum's
 _MOST_VALUES = 100  # a rarer value holds under 1% of the rows, yet costs a coefficient
 
@@ -32,23 +37,25 @@ class Rankings:
 
     orders: dict[str, list[int]]
     grown: Grown
+    n_trees: int
     path: L1Path
     groups: list[tuple[int, ...]]
     original: list[int]
 
 
-def rank_columns(data: Dataset, pinned: Subset, n_trees: int, seed: int, n_jobs: int) -> Rankings:
+def rank_columns(
+    data: Dataset, pinned: Subset, n_trees: int, seed: int, n_jobs: int, final: bool = False
+) -> Rankings:
+    """The forest stops short of ``n_trees`` once its ranking is settled, unless it is ``final``.
+
+    The final forest, on all rows, has its importances reported. A fold's has its trees tested.
+    """
     correlations = RankCorrelations(data)
     groups = correlated_groups(data, correlations)
-    grown = grow_forest(
-        bin_columns(data),
-        n_trees,
-        seed,
-        importance=True,
-        groups=groups,
-        keep_trees=True,
-        n_jobs=n_jobs,
+    forest = GrowingForest(
+        bin_columns(data), seed, importance=True, groups=groups, keep_trees=not final
     )
+    grown = forest.grow_to(n_trees, n_jobs) if final else _until_settled(forest, n_trees, n_jobs)
     assert grown.importance
     by_forest = np.lexsort((-grown.impurity, -grown.importance.mean.round(12))).tolist()
     linear = with_common_values(data)
@@ -63,9 +70,21 @@ def rank_columns(data: Dataset, pinned: Subset, n_trees: int, seed: int, n_jobs:
         history = search_columns(linear.select(shortlist), folds, pinned=fixed, n_jobs=n_jobs)
         by_search = [shortlist[place] for place in history.ranking]
 
-    orders = {"l1": by_l1, "sequential": by_search, "forest": by_forest}
+    orders = dict(zip(SELECTORS, (by_l1, by_search, by_forest), strict=True))
     original = _originals(data, correlations, groups, pinned)
-    return Rankings(orders, grown, path, groups, original)
+    return Rankings(orders, grown, forest.n_trees, path, groups, original)
+
+
+def _until_settled(forest: GrowingForest, most: int, n_jobs: int) -> Grown:
+    grown = forest.grow_to(min(_FIRST_TREES, most), n_jobs)
+    while forest.n_trees < most:
+        before, grown = grown.importance, forest.grow_to(min(2 * forest.n_trees, most), n_jobs)
+        assert before
+        assert grown.importance
+        now = grown.importance.mean
+        if (np.abs(now - before.mean) <= np.maximum(_SETTLED * now, _NEGLIGIBLE)).all():
+            break
+    return grown
 
 
 def with_common_values(data: Dataset) -> Dataset:

@@ -8,6 +8,7 @@ from gridsift.core.findings import Finding
 from gridsift.core.types import Floats, Ints
 from gridsift.data.columns import as_text
 from gridsift.selection.judge import Subset
+from gridsift.selection.rankings import SELECTORS
 from gridsift.study import details, findings, overview, result
 from gridsift.study.agreement import agreement
 from gridsift.study.comparison import compare_methods
@@ -17,7 +18,6 @@ from gridsift.study.final import Final
 from gridsift.study.held_out import HeldOut
 from gridsift.study.preparation import Prepared
 from gridsift.study.scores import confusion, threshold_table
-from gridsift.study.selectors import SELECTORS
 from gridsift.study.settings import MODELS
 
 _MOST_MISTAKES, _MOST_VALUES, _MOST_STAND_INS = 20, 12, 12  # what fits the report

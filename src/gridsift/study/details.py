@@ -5,11 +5,11 @@ import numpy as np
 from gridsift.core.findings import Finding
 from gridsift.core.language import Text, listing
 from gridsift.core.types import Floats, Ints
+from gridsift.selection.rankings import SELECTORS
 from gridsift.study import result
 from gridsift.study.held_out import HeldOut
 from gridsift.study.preparation import Prepared
 from gridsift.study.scores import score
-from gridsift.study.selectors import SELECTORS
 from gridsift.study.weights import UNWEIGHTED, Weighting, class_weights, errors_of
 
 
@@ -22,11 +22,11 @@ def predictions(
 ) -> result.Predictions:
     order = held_out.rows.argsort()
     return result.Predictions(
-        row=prepared.frame.index[held_out.rows[order]].tolist(),
-        fold=fold_numbers(held_out)[order].tolist(),
-        actual=held_out.y[order].tolist(),
-        prediction=answers[order].tolist(),
-        probability=sureness[order].round(6).tolist(),
+        row=prepared.frame.index[held_out.rows[order]].to_flat_index(),
+        fold=fold_numbers(held_out)[order],
+        actual=held_out.y[order],
+        prediction=answers[order],
+        probability=sureness[order].round(6),
     )
 
 

@@ -10,11 +10,13 @@ from gridsift.learners.fitted import Fitted
 from gridsift.learners.network.training import fit_network
 from gridsift.model.rule_list import Readable
 from gridsift.selection.choice import Choice, sizes_to_try
+from gridsift.selection.judge import Subset
 from gridsift.selection.rankings import SHORTLIST
 from gridsift.study.settings import Settings
 
 Answers = np.typing.NDArray[np.uint8]
 _COMPONENT_COUNTS = (1, 2, 3, 4, 5, 6, 7, 10)
+_MOST_COLUMNS = 10  # beyond, the selectors hardly differ
 _MOST_VALUES = 50  # beyond it, a value's indicator has a fiftieth of a number's variance or less
 
 
@@ -34,14 +36,18 @@ class Performance(NamedTuple):
 
 
 def by_columns(choice: Choice, X: Floats) -> dict[float, Performance]:
-    """A small forest on the best columns of each number."""
-    outcomes: dict[float, Performance] = {}
-    for size in {*sizes_to_try(min(X.shape[1], SHORTLIST)), X.shape[1]}:
-        subset = choice.of_size(size)
-        forest = choice.judge.grow(subset, keep_trees=True).forest
-        assert forest
-        outcomes[size] = _tried(Fitted(forest), X[:, subset])
-    return outcomes
+    """The judge's small forest on the best columns of each number."""
+    sizes = {*sizes_to_try(min(X.shape[1], SHORTLIST)), X.shape[1]}
+    return {size: _judged(choice, choice.of_size(size), X) for size in sizes}
+
+
+def by_selector(choice: Choice, X: Floats) -> dict[str, dict[float, Performance]]:
+    """The same on each selector's own first columns."""
+    sizes = list(sizes_to_try(min(X.shape[1], _MOST_COLUMNS)))
+    return {
+        selector: {size: _judged(choice, tuple(sorted(order[:size])), X) for size in sizes}
+        for selector, order in choice.rankings.orders.items()
+    }
 
 
 def by_size(fitted: Fitted, X: Floats) -> dict[float, Performance]:
@@ -65,6 +71,10 @@ def by_components(data: Dataset, X: Floats, settings: Settings) -> dict[float, P
 def columns_for_pca(data: Dataset) -> list[int]:
     """All but those of many values, which cost the cube of that number and lead no component."""
     return np.flatnonzero(data.n_values <= _MOST_VALUES).tolist()
+
+
+def _judged(choice: Choice, subset: Subset, X: Floats) -> Performance:
+    return _tried(Fitted(choice.judge.small_forest(subset)), X[:, subset])
 
 
 def _tried(fitted: Fitted, X: Floats) -> Performance:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from msgspec import UNSET
 
-from gridsift.data.dataset import Dataset
+from gridsift.data.dataset import LEARNED_ROWS, Dataset
 from gridsift.learners.fitted import Fitted
 from gridsift.model.formulas import with_built
 from gridsift.model.model import Model
@@ -72,12 +72,12 @@ class Final:
 
 
 def learn_final(data: Dataset, settings: Settings, n_jobs: int) -> Final:
-    learned = learn(data, settings, n_jobs)
+    learned = learn(data.sample(settings.seed, LEARNED_ROWS), settings, n_jobs, final=True)
     method, choice = learned.models.learner(settings.model), learned.choice
     fitted = replace(learned.models[method], other_sizes=dict)
     if choice is None:
         return Final((), method, fitted, None, {}, [])
-    rankings = replace(choice.rankings, grown=replace(choice.rankings.grown, forest=None))
+    rankings = choice.rankings
     if len(data.columns) <= SHORTLIST:  # a ranking needs only the start; the chart shows all
         some = data.sample(settings.seed)
         rankings = replace(rankings, path=l1_path(some.balanced() if settings.balance else some))

@@ -9,7 +9,7 @@ import pandas as pd
 from gridsift.core.findings import Finding
 from gridsift.core.language import Text, listing, sentences
 from gridsift.core.types import Ints
-from gridsift.data.dataset import SAMPLE_ROWS, Dataset
+from gridsift.data.dataset import LEARNED_ROWS, SAMPLE_ROWS, Dataset, count_distinct
 from gridsift.data.scaling import far_beyond_the_rest
 from gridsift.data.splitting import Fold
 from gridsift.study import screening
@@ -68,8 +68,7 @@ def repeated_rows(copies: Ints | None, y: Ints, folds: Sequence[Fold]) -> list[F
         said.append(Text("Equal rows stay in one fold."))
     elif not any(np.isin(copies[test], copies[train]).any() for train, test in folds):
         said.append(Text("Each fold leaves the copies of its test rows out of training."))
-    classes_of = np.bincount(np.unique(copies * (y.max() + 1) + y) // (y.max() + 1))
-    if mixed := int(np.count_nonzero(classes_of > 1)):
+    if mixed := int(np.count_nonzero(count_distinct(y, copies) > 1)):
         said.append(
             Text.plural(
                 "Their classes differ in {n:,} case.", "Their classes differ in {n:,} cases.", mixed
@@ -80,7 +79,7 @@ def repeated_rows(copies: Ints | None, y: Ints, folds: Sequence[Fold]) -> list[F
 
 def small_classes(labels: Sequence[str], data: Dataset, n_folds: int) -> list[Finding]:
     """Name the classes with too few independent cases to be tested in every fold."""
-    counts = np.bincount(np.unique(data.units * len(labels) + data.y) % len(labels))
+    counts = count_distinct(data.units, data.y)
     small = [f"{label} ({n})" for label, n in zip(labels, counts, strict=True) if n < n_folds]
     if not small:
         return []
@@ -183,11 +182,18 @@ def wild_cells(data: Dataset, lines: pd.Index) -> list[Finding]:
 
 
 def sampled(n_rows: int) -> list[Finding]:
-    message = Text(
-        "Columns were chosen on a sample of about {sample:,} of the {rows:,} rows. C4.5, logistic "
-        "regression and the network learned from all training rows, and the other models from "
-        "samples.",
-        sample=SAMPLE_ROWS,
-        rows=n_rows,
+    message = sentences(
+        Text(
+            "A sample of about {sample:,} of the {rows:,} rows chose the columns, and trained the "
+            "models that are only compared. Every test row was answered.",
+            sample=SAMPLE_ROWS,
+            rows=n_rows,
+        ),
+        Text(
+            "The saved model learned from about {sample:,} rows, and its rules count those.",
+            sample=LEARNED_ROWS,
+        )
+        if n_rows > LEARNED_ROWS
+        else None,
     )
     return [Finding("sampled", message)] if n_rows > SAMPLE_ROWS else []

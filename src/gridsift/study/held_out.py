@@ -48,12 +48,11 @@ class HeldOut:
 
     def experiment(self, name: str) -> list[tuple[float, Score, Performance]]:
         """For each setting in rising order, the score and mean sizes over the folds that ran it."""
-        tables = [fold.experiments[name] for fold in self.folds if name in fold.experiments]
-        rows = []
-        for setting in sorted(tables[0]) if tables else ():
-            pooled = _pooled([table[setting] for table in tables])
-            answers = pooled.answers.astype(np.intp)
-            rows.append((setting, score(self.y[: len(answers)], answers), pooled))
+        folds, rows = [fold for fold in self.folds if name in fold.experiments], []
+        for setting in sorted(folds[0].experiments[name]) if folds else ():
+            pooled = _pooled([fold.experiments[name][setting] for fold in folds])
+            y = np.concatenate([fold.experiment_y for fold in folds])
+            rows.append((setting, score(y, pooled.answers.astype(np.intp)), pooled))
         return rows
 
 

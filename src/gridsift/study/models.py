@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from gridsift.core.types import Floats
-from gridsift.data.dataset import Dataset
+from gridsift.data.dataset import SAMPLE_ROWS, Dataset, effective_count
 from gridsift.data.splitting import inner_folds
 from gridsift.learners.fitted import Fitted
 from gridsift.learners.models import LEARNERS, TREES, fit_model
@@ -16,10 +16,12 @@ from gridsift.model.tree import Node, Tree
 from gridsift.selection.builder.search import build_features, with_features
 from gridsift.study.settings import Settings
 
-_ROWS_TO_COMPARE = 15_000  # a fifth of them tells trees apart to within a point
+_ROWS_TO_COMPARE = 3000, 15_000  # a fifth of the most tells trees apart to within a point
+_ROWS_OF_A_UNIT = 10  # a unit's rows err together, so further ones add little to a comparison
 _MOST_ERROR = 0.02  # on few rows a standard error is so wide that any tree would tie
 _PRICE_OF_READING = 0.03  # the accuracy that a page of rules is worth
 _ROWS_FOR_A_LEAD = 150  # on fewer, a clear lead would be some 10 points, and mostly luck
+_LUCK_OF_A_TERM = 2.5  # in units answered rightly; 0 to 3.3 on 14 public tables
 _CLEARLY = 1.65  # standard errors: a one-sided test at 5%
 
 
@@ -43,6 +45,12 @@ class Models:
             self._fits[name] = self._fit(name) if self.data.columns else guess(self.data)
         return self._fits[name]
 
+    def compared(self, model: str) -> Fitted:
+        """The same for a comparison. All but the model to be saved learn from a sample."""
+        name = self.learner(model)
+        saved = name == self.learner(self._settings.model)
+        return (self if saved or len(self.data.y) <= SAMPLE_ROWS else self._sampled)[name]
+
     def learner(self, model: str) -> str:
         """The learner that a ``--model`` value comes to on these rows."""
         if model == "auto":
@@ -61,6 +69,11 @@ class Models:
         return replace(fitted, built=built, other_sizes=other_sizes)
 
     @cached_property
+    def _sampled(self) -> "Models":
+        sample = self.data.sample(self._settings.seed)
+        return Models(sample, self._settings, self._n_jobs, self._built)
+
+    @cached_property
     def _built(self) -> tuple[Formula, ...]:
         if self._given is not None:
             return self._given
@@ -71,12 +84,28 @@ class Models:
         """Whether the list gives up too much. Whoever bounds its length has asked for a list."""
         if len(self.data.y) < _ROWS_FOR_A_LEAD or self._settings.max_conditions or not self._inner:
             return False
-        for n_folds in range(1, len(self._inner) + 1):  # most tables are settled by the first
+        best = max(self._trial(name, 1).right.sum() for name in TREES)
+        if best - self._promise_of_rules() <= _PRICE_OF_READING:  # this spares fitting another list
+            return False
+        for n_folds in range(1, len(self._inner) + 1):
             rules = self._trial("rules", n_folds)
             if max(self._trial(n, n_folds).lead_over(rules)[0] for n in TREES) <= _PRICE_OF_READING:
                 return False
         lead, error = self._trial(self._best_tree).lead_over(rules)
         return lead - _CLEARLY * error > _PRICE_OF_READING
+
+    def _promise_of_rules(self) -> float:
+        """The list's score on its own rows, less what so many terms gain there by luck."""
+        data, fitted = self.data, self["rules"]
+        weights = self._class_weights[data.y]
+        right = weights @ (fitted.predict_proba(data.X).argmax(axis=1) == data.y) / weights.sum()
+        luck = _LUCK_OF_A_TERM * (fitted.count_terms(len(data.columns)) or 0)
+        return float(right) - luck / effective_count(np.bincount(data.units, weights))
+
+    @cached_property
+    def _class_weights(self) -> Floats:
+        """Plain and balanced accuracy both count, or a model could win by dropping a rare class."""
+        return self.data.class_weights + self.data.balanced().class_weights
 
     @cached_property
     def _best_tree(self) -> str:
@@ -97,18 +126,20 @@ class Models:
     @cached_property
     def _inner(self) -> list[tuple["Models", Dataset]]:
         """For each fold inside these rows, its models and its test rows."""
-        data, settings = self.data.sample(self._settings.seed, _ROWS_TO_COMPARE), self._settings
+        settings, about = (
+            self._settings,
+            np.clip(_ROWS_OF_A_UNIT * self.data.n_units, *_ROWS_TO_COMPARE),
+        )
+        data = self.data.sample(settings.seed, int(about))
         return [
             (Models(data.for_training(train), settings, self._n_jobs, self._built), data.take(test))
             for train, test in (inner_folds(data, settings.seed) if data.columns else ())
         ]
 
     def _trial(self, name: str, n_folds: int | None = None) -> "_Trial":
-        # Plain and balanced accuracy both count, or a model could win by dropping a rare class.
-        class_weights = self.data.class_weights + self.data.balanced().class_weights
         right, total, terms = [], 0.0, 0
         for models, test in self._inner[:n_folds]:
-            fitted, weights = models[name], class_weights[test.y]
+            fitted, weights = models[name], self._class_weights[test.y]
             answers = fitted.predict_proba(test.X).argmax(axis=1)
             right.append(np.bincount(test.units, (answers == test.y) * weights))
             total, terms = total + weights.sum(), terms + (fitted.count_terms(test.X.shape[1]) or 0)

@@ -3,12 +3,14 @@
 Classes are in the model's order wherever a list has one entry for each.
 """
 
-from typing import Any, Literal
+from typing import Literal
 
+import pandas as pd
 from msgspec import Struct
 
 from gridsift.core.findings import Finding
 from gridsift.core.language import Text
+from gridsift.core.types import Floats, Ints
 from gridsift.study.agreement import Agreement
 from gridsift.study.comparison import Compared
 from gridsift.study.dependence.detection import Split
@@ -126,11 +128,11 @@ class FoldScore(Struct):
 class Predictions(Struct):
     """Each tested row's answer, from the fold that did not train on it. Classes are numbers."""
 
-    row: list[Any]
-    fold: list[int]
-    actual: list[int]
-    prediction: list[int]
-    probability: list[float]
+    row: pd.Index
+    fold: Ints
+    actual: Ints
+    prediction: Ints
+    probability: Floats
 
 
 class PruningRow(Struct):

@@ -7,6 +7,7 @@ import numpy as np
 from msgspec import Struct
 
 from gridsift.core.types import Floats, Ints, Mask
+from gridsift.data.dataset import LEARNED_ROWS, sample_rows
 from gridsift.model.conditions import Condition
 from gridsift.model.formulas import NEAR_ZERO, with_built
 from gridsift.model.model import Model
@@ -68,19 +69,19 @@ def rule_evidence(prepared: Prepared, model: Model, held_out: HeldOut) -> list[R
         np.bincount(by_rule, held_out.answers(prepared.settings.model) == held_out.y, size),
         np.bincount(by_rule, labels[by_rule] == held_out.y, size),
     )
-    tested = np.bincount(taken_by[np.unique(held_out.rows)], minlength=size)
 
+    learned = sample_rows(data.y, LEARNED_ROWS, prepared.settings.seed)  # the rows that rules count
     found: list[RuleEvidence] = []
     room = PAGE_LINES
     for rule in sorted(rules, key=lambda rule: -rule.rows)[:_MOST_RULES]:
         n, histograms = rule.id, []
         room -= len(rule.conditions) or 1
         if room >= 0 or not found:
-            reach = taken_by >= (n if rules.ordered else 0)
+            reach = learned[taken_by[learned] >= (n if rules.ordered else 0)]
             own = data.y[reach] == labels[n]
             histograms = _histograms(rule.conditions, X[reach], own)
         accuracy = float(hits[n] / answers[n]) if answers[n] else None
-        found.append(RuleEvidence(n, int(tested[n]), accuracy, histograms))
+        found.append(RuleEvidence(n, int(answers[n]), accuracy, histograms))
     return sorted(found, key=lambda evidence: evidence.rule)
 
 
@@ -97,9 +98,8 @@ def _histograms(conditions: Sequence[Condition], X: Floats, own: Mask) -> list[H
 
 def _histogram(condition: Condition, values: Floats, own: Mask) -> Histogram:
     def counted(bins: Ints, size: int) -> tuple[list[int], list[int]]:
-        return np.bincount(bins[own], None, size).tolist(), np.bincount(
-            bins[~own], None, size
-        ).tolist()
+        ours, others = (np.bincount(bins[rows], minlength=size) for rows in (own, ~own))
+        return ours.tolist(), others.tolist()
 
     if condition.intervals:
         edges, logarithmic = _edges(values, np.unique(condition.intervals))

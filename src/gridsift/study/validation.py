@@ -6,7 +6,7 @@ import numpy as np
 
 from gridsift.core.errors import InputError
 from gridsift.core.types import Floats, Ints, Mask
-from gridsift.data.dataset import Dataset
+from gridsift.data.dataset import LEARNED_ROWS, Dataset, count_distinct, sample_rows
 from gridsift.data.splitting import Fold, hold_out, make_folds
 from gridsift.learners.fitted import Fitted
 from gridsift.selection.judge import Subset
@@ -15,11 +15,11 @@ from gridsift.study.experiments import Performance
 from gridsift.study.models import Models
 from gridsift.study.procedure import learn
 from gridsift.study.scores import verdicts
-from gridsift.study.selectors import by_selector
 from gridsift.study.settings import MODELS, Settings
 from gridsift.study.weights import UNWEIGHTED
 
 _FEW_UNITS = 5
+_ROWS_FOR_EXPERIMENTS = 20_000  # of each fold; they tell a chart's points to a tenth of a point
 
 
 @dataclass
@@ -32,6 +32,7 @@ class Tested:
     sureness : the probability of each answer of the model that is to be saved.
     chances : that model's probability of every class, rows x classes.
     experiments : by experiment, and then by the setting that it varies.
+    experiment_y : the classes of the rows that the experiments answer: all, or a sample.
     """
 
     rows: Ints
@@ -41,6 +42,7 @@ class Tested:
     sureness: Floats = field(default_factory=lambda: np.empty(0))
     chances: Floats = field(default_factory=lambda: np.empty((0, 0)))
     experiments: dict[str, dict[float, Performance]] = field(default_factory=dict)
+    experiment_y: Ints = field(default_factory=lambda: np.empty(0, np.intp))
 
 
 def split(data: Dataset, copies: Ints | None, settings: Settings, seed: int) -> list[Fold]:
@@ -52,7 +54,7 @@ def split(data: Dataset, copies: Ints | None, settings: Settings, seed: int) -> 
     if copies is None:
         return folds
     # A reading that most units share, such as that of an idle machine, is nobody's copy.
-    holders = np.bincount(np.unique(copies * data.n_units + data.units) // data.n_units)
+    holders = count_distinct(data.units, copies)
     copied = (holders <= max(_FEW_UNITS, data.n_units / 2))[copies]
     folds = [
         Fold(train[~(copied[train] & np.isin(copies[train], copies[test]))], test)
@@ -79,7 +81,8 @@ def try_fold(
 
     ``compare`` adds the other models and the experiments, and ``components`` the slowest of those.
     """
-    training = data.for_training(fold.train)
+    learned_from = fold.train[sample_rows(data.y[fold.train], LEARNED_ROWS, settings.seed)]
+    training = data.for_training(learned_from)
     learned, test = learn(training, settings, n_jobs), _as_new(data.take(fold.test), training)
     tested, X = Tested(fold.test, learned.columns), test.X[:, learned.columns]
 
@@ -93,18 +96,21 @@ def try_fold(
             tested.sureness, tested.chances = decided.sureness, decided.probabilities
 
     for model in MODELS if compare else [settings.model]:
-        record(model, learned.models[model], X)
+        record(model, learned.models.compared(model), X)
     if compare and (choice := learned.choice):
         assert choice.rankings.grown.forest
         record("forest_all_columns", Fitted(choice.rankings.grown.forest), test.X)
-        tested.experiments["columns"] = experiments.by_columns(choice, test.X)
-        tested.experiments["confidence"] = experiments.by_size(learned.models["c45"], X)
-        tested.experiments["conditions"] = experiments.by_size(learned.models["rules"], X)
         if settings.weight:
             plain = replace(learned.models.data, class_weights=np.ones(data.n_classes))
             record(UNWEIGHTED, Models(plain, settings, n_jobs)[settings.model], X)
+        rows = sample_rows(test.y, _ROWS_FOR_EXPERIMENTS, settings.seed, rare=0)
+        test, X = test.take(rows), X[rows]
+        tested.experiment_y = test.y
+        tested.experiments["columns"] = experiments.by_columns(choice, test.X)
+        tested.experiments["confidence"] = experiments.by_size(learned.models.compared("c45"), X)
+        tested.experiments["conditions"] = experiments.by_size(learned.models.compared("rules"), X)
         if components:
-            tested.experiments |= by_selector(choice, test.X)
+            tested.experiments |= experiments.by_selector(choice, test.X)
             tested.experiments["components"] = experiments.by_components(training, test.X, settings)
     return tested
 
