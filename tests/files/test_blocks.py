@@ -43,6 +43,11 @@ def test_blocks_give_what_the_whole_file_does(load, small_blocks, below):
     assert (told(parts), list(parts.lines)) == (told(whole), list(whole.lines))
 
 
+@pytest.mark.parametrize("cell", ["+2.5E-001", ".25", " 0.25 ", "25.e-2"])
+def test_plain_numbers_beside_a_word(load, cell):
+    assert columns(load(f"x,y,c\n{ROWS}{cell},1,a\nn/a,1,a\n"))["x"][-2:] == [0.25, None]
+
+
 def test_a_columns_usual_word_is_told_from_its_other_gaps(load, small_blocks):
     small_blocks()
     table = load("x,y,c\n" + ROWS + "ND,1,a\n" * 90 + ",1,a\nn/a,1,a\n" + "ND,1,a\n" * 90)

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 import warnings
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
@@ -57,11 +58,15 @@ class BlockParser:
         return Body(cells, pd.Series(widths.astype(np.int16), cells.index), words)
 
     def _has_whole_rows(self, block: bytes, cells: pd.DataFrame) -> bool:
-        """pandas fills up short rows without a word."""
+        """pandas fills up short rows without a word, so gaps at the end call for a count."""
         last = cells[self.width - 1]
-        if not (last.hasnans or (self._usual_words.get(self.width - 1) and (last == "").any())):
+        if not (last.hasnans or (self.width - 1 in self._usual_words and (last == "").any())):
             return True
-        return b'"' not in block and count(block, self.separator) == len(cells) * (self.width - 1)
+        between = count(block, self.separator)
+        if b'"' in block:
+            for _, texts in cells.select_dtypes(exclude="number").items():
+                between -= texts.str.count(re.escape(self.separator)).sum()
+        return between == len(cells) * (self.width - 1)
 
     def _cells(self, block: bytes, text: Collection[int]) -> pd.DataFrame | None:
         columns = range(self.width)
@@ -112,11 +117,13 @@ class BlockParser:
                 gaps = pd.Index(lines[np.isnan(cells[j].to_numpy())], copy=False)
                 words[j] = pd.Series(np.array([usual], object).repeat(len(gaps)), gaps, object)
                 continue
-            typed = cells[j].fillna(usual).astype(object)
-            cells[j] = numbers = plain_numbers(typed.tolist(), self.decimal)
-            rejected = typed[np.isnan(numbers)]
+            typed = cells[j]
+            cells[j] = numbers = plain_numbers(typed, self.decimal)
+            rejected = typed[np.isnan(numbers)].fillna(usual).astype(object)
             words[j] = rejected[rejected != ""]
-            self._usual_words[j] = rejected.value_counts().index[0] if len(rejected) else usual
+            counts = rejected.value_counts()
+            if len(counts) and self.separator not in counts.index[0]:  # those are counted as text
+                self._usual_words[j] = counts.index[0]
         return words
 
 

@@ -1,7 +1,7 @@
 """What one cell may mean, taken alone. Its column and its file then settle it."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from datetime import timedelta
 from enum import Enum, auto
 from functools import lru_cache
@@ -10,6 +10,8 @@ from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from gridsift.core.types import Floats
 from gridsift.files.csv_output import unguarded
@@ -57,8 +59,12 @@ def _notation(decimal: str, groups: str) -> re.Pattern[str]:
 
 _NOTATIONS = {".": _notation(r"\.\d*", ", '"), ",": _notation(r",\d+", ". '")}
 _UNGROUP = {".": str.maketrans("", "", ", '"), ",": str.maketrans(",", ".", ". '")}
-# What makes float() read the one decimal mark, and refuse all else that it would take.
-_FOR_FLOAT = {".": {"_": "?"}, ",": {"_": "?", ".": "?", ",": "."}, None: {"_": "?", ".": "?"}}
+_PLAIN_DIGITS = {".": r"[0-9]+\.?[0-9]*|\.[0-9]+", ",": "[0-9]+|[0-9]*,[0-9]+", None: "[0-9]+"}
+PLAIN_NUMBER = {
+    mark: re.compile(rf" *[+-]?({digits})([eE][+-]?0?[0-9][0-9]?)? *")
+    for mark, digits in _PLAIN_DIGITS.items()
+}
+"""By decimal mark, if the file's is known: a number that needs no closer look."""
 
 
 class Kind(Enum):
@@ -118,19 +124,19 @@ def typed_number(text: str) -> TypedNumber | None:
     return TypedNumber(values, unit, bool(below))
 
 
-def plain_numbers(cells: Sequence[str | float], decimal: str | None) -> Floats:
+def plain_numbers(cells: pd.Series | pd.Index, decimal: str | None) -> Floats:
     """The values of floats and of plain numbers with that decimal mark, and NaN for the rest."""
-    changes = list(_FOR_FLOAT[decimal].items())
-    values = []
-    for cell in cells:
-        if isinstance(cell, str):
-            for old, new in changes:
-                cell = cell.replace(old, new)
-        try:
-            values.append(float(cell))
-        except ValueError:
-            values.append(np.nan)
-    return np.array(values, np.float64)
+    if cells.dtype != TEXT:  # a workbook's floats and text
+        mixed = cells.to_numpy(object)
+        is_text = np.array([isinstance(cell, str) for cell in mixed], bool)
+        values = np.where(is_text, np.nan, mixed).astype(np.float64)
+        values[is_text] = plain_numbers(pd.Index(mixed[is_text], TEXT), decimal)
+        return values
+    texts = pa.array(cells.array)
+    fits = pc.match_substring_regex(texts, f"^{PLAIN_NUMBER[decimal].pattern}$")
+    digits = pc.ascii_trim(pc.if_else(fits, texts, None), " +")
+    digits = pc.replace_substring(digits, ",", ".") if decimal == "," else digits
+    return np.array(digits.cast(pa.float64()))
 
 
 @lru_cache(maxsize=8192)

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
+from itertools import filterfalse
 
 import numpy as np
 import pandas as pd
@@ -14,12 +15,12 @@ from gridsift.core.language import Text
 from gridsift.files.cells import (
     FRACTIONAL,
     NEVER_A_VALUE,
+    PLAIN_NUMBER,
     TEXT,
     Kind,
     clean,
     kind,
     plain,
-    plain_numbers,
     spelled,
     typed_number,
 )
@@ -63,9 +64,8 @@ class ColumnReader:
 
         What they mean then does not depend on how the column's other numbers were typed.
         """
-        texts, missing = list(texts), set(map(folded, self.missing))
-        for i in np.flatnonzero(np.isnan(plain_numbers(texts, self.decimal))):
-            text = clean(texts[i])
+        missing = set(map(folded, self.missing))
+        for text in map(clean, filterfalse(PLAIN_NUMBER[self.decimal].fullmatch, texts)):
             if folded(text) in missing or kind(text) in _STAND_INS:
                 continue
             values, unit, below = typed_number(text) or ({}, "", False)

@@ -57,7 +57,7 @@ class NumberParser:
         self._codes, distinct = pd.factorize(cells)
         self._rows = np.bincount(self._codes + 1, minlength=len(distinct) + 1)[1:]
         self._cells, self._decimal = distinct, decimal
-        self._values = plain_numbers(distinct.tolist(), decimal)
+        self._values = plain_numbers(distinct, decimal)
         self._plain = np.flatnonzero(~np.isnan(self._values))
         odd = np.flatnonzero(np.isnan(self._values))
         self._texts = dict(zip(odd.tolist(), map(clean, distinct[odd].tolist()), strict=True))
