@@ -10,6 +10,7 @@ from gridsift.data.dataset import Dataset
 from gridsift.learners.logistic.design import Design
 from gridsift.learners.logistic.lasso import follow_path, largest_penalty
 
+N_PENALTIES = 100
 _NO_SIGNAL = 1e-6  # a largest penalty below this is rounding
 _DIGITS = 5  # of the magnitudes that break ties, so that rounding and units do not
 
@@ -55,7 +56,10 @@ class L1Path:
 
 
 def l1_path(
-    data: Dataset, n_penalties: int = 100, min_ratio: float = 1e-3, max_columns: int | None = None
+    data: Dataset,
+    n_penalties: int = N_PENALTIES,
+    min_ratio: float = 1e-3,
+    max_columns: int | None = None,
 ) -> L1Path:
     """Minimize the mean log-loss plus a penalty times the sum of absolute coefficients.
 

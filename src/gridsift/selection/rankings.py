@@ -12,7 +12,7 @@ from gridsift.learners.forest.binning import bin_columns
 from gridsift.learners.forest.forest import GrowingForest, Grown
 from gridsift.selection.correlated import RankCorrelations, correlated_groups
 from gridsift.selection.judge import Subset
-from gridsift.selection.l1_path import L1Path, l1_path
+from gridsift.selection.l1_path import N_PENALTIES, L1Path, l1_path
 from gridsift.selection.sequential.search import search_columns
 
 SELECTORS = ("l1", "sequential", "forest")
@@ -59,7 +59,10 @@ def rank_columns(
     assert grown.importance
     by_forest = np.lexsort((-grown.impurity, -grown.importance.mean.round(12))).tolist()
     linear = with_common_values(data)
-    path = l1_path(_screened(linear, by_forest), max_columns=SHORTLIST)
+    # A ranking needs only the path's start, in coarse steps. A chart shows all of a narrow table's.
+    most = None if final and len(data.columns) <= SHORTLIST else SHORTLIST
+    n_penalties = N_PENALTIES if final else N_PENALTIES // 3
+    path = l1_path(_screened(linear, by_forest), n_penalties, max_columns=most)
     by_l1 = path.ranking.tolist()
 
     in_turn = chain(pinned, *zip_longest(by_forest, by_l1))

@@ -58,8 +58,8 @@ def method_files(names: Iterable[str]) -> list[Path]:
 
 
 def answers_of(model: Model, cells: pd.DataFrame) -> pd.Series:
-    labels = np.array([*model.classes, None], dtype=object)[model.decide(cells).classes]
-    return pd.Series(labels, index=cells.index, dtype=object)
+    applied = model.applied_to(cells)
+    return pd.Series(applied.labels(applied.decisions.classes), index=cells.index, dtype=object)
 
 
 def number_labels(labels: pd.Series, classes: Sequence[Label]) -> tuple[Ints, list[str]]:

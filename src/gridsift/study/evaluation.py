@@ -112,7 +112,8 @@ def evaluate_cases(model: Model, cases: Cases) -> tuple[Scored, Model]:
     cells, y = cases.cells[kept], numbers[kept]
     _check_classes(model, cases, y, others)
 
-    X, (answers, chances) = model.coded(cells), model.decide(cells)
+    applied = model.applied_to(cells)
+    X, (answers, chances) = applied.X, applied.decisions
     units = np.arange(len(y)) if cases.groups is None else number_units(cases.groups[kept])
     scored, answered = score(y, answers, units), answers != NO_ANSWER
     theirs = {name: labels[kept] for name, labels in cases.verdicts.items()}
@@ -127,7 +128,7 @@ def evaluate_cases(model: Model, cases: Cases) -> tuple[Scored, Model]:
     by_unit = None
     if cases.groups is not None:
         # A first column of no votes wins where a unit has no answer at all.
-        votes = np.pad(model.votes(cells), ((0, 0), (1, len(others))))
+        votes = np.pad(applied.votes, ((0, 0), (1, len(others))))
         by_unit = float(verdicts(y + 1, votes, units).mean())
 
     result = Scored(
@@ -154,7 +155,7 @@ def evaluate_cases(model: Model, cases: Cases) -> tuple[Scored, Model]:
             *remarks,
             *cases.findings,
             *findings.no_class(cases.labels.index[~kept], target),
-            *model.answer(cells)[1],
+            *applied.findings,
         ],
     )
     return result, _counted(model, target, others, X, y) if model.uncounted else model

@@ -14,8 +14,7 @@ from gridsift.model.rounding import shorten, shorten_formula
 from gridsift.model.tree import Tree
 from gridsift.model.unusual import Range
 from gridsift.selection.judge import Subset
-from gridsift.selection.l1_path import l1_path
-from gridsift.selection.rankings import SHORTLIST, Rankings
+from gridsift.selection.rankings import Rankings
 from gridsift.study.models import guess
 from gridsift.study.preparation import Prepared
 from gridsift.study.procedure import learn
@@ -77,8 +76,6 @@ def learn_final(data: Dataset, settings: Settings, n_jobs: int) -> Final:
     fitted = replace(learned.models[method], other_sizes=dict)
     if choice is None:
         return Final((), method, fitted, None, {}, [])
-    rankings = choice.rankings
-    if len(data.columns) <= SHORTLIST:  # a ranking needs only the start; the chart shows all
-        some = data.sample(settings.seed)
-        rankings = replace(rankings, path=l1_path(some.balanced() if settings.balance else some))
-    return Final(choice.columns, method, fitted, rankings, choice.stand_ins(), choice.giveaways())
+    return Final(
+        choice.columns, method, fitted, choice.rankings, choice.stand_ins(), choice.giveaways()
+    )
