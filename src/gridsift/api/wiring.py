@@ -91,12 +91,13 @@ class Wiring:
 
     def write(self, folder: Path) -> None:
         """Write the tables and ``report.html`` into a guarded folder."""
+        # The page takes most memory, so it is made before the tables take theirs.
+        (folder / "report.html").write_text(self.report(), encoding="utf-8")
         write_csv(self.schemes, folder / "schemes.csv")
         features = pd.DataFrame(self._survey.features.astype(int), columns=KEYS)
         write_csv(self.schemes.iloc[:, :3].join(features), folder / "features.csv")
         if self.changes is not None:
             write_csv(self.changes, folder / "changes.csv")
-        (folder / "report.html").write_text(self.report(), encoding="utf-8")
 
     def report(self) -> str:
         from gridsift.report.wiring.page import render_wiring

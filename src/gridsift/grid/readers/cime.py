@@ -102,8 +102,9 @@ class CimeModel:
         """Add the export's tables to the builder."""
         if any(table.rows for table in self.export):
             export = _Export(self.export, self.builder)
+            dangling = export.dangling_references()
             export.add_devices()
-            self._check_whole(self.export, export.dangling_references(), is_dump=False)
+            self._check_whole(self.export, dangling, is_dump=False)
         self.export = []
 
     def _check_whole(self, tables: Sequence[ETable], dangling: Counter[str], is_dump: bool) -> None:
@@ -247,6 +248,7 @@ class _Export:
         )
 
     def add_devices(self) -> None:
+        """Move the devices from the tables to the builder."""
         for id in self.named["voltagelevel"]:
             self._level(_reference(id), "", "")
         for title, kind in _EXPORT.items():
@@ -299,15 +301,16 @@ class _Export:
         wiring = ["i_node", "j_node"] if kind in SWITCHES or kind == "series" else ["i_node"]
         columns = ["mrid", "uri", "name", _OWNERS.get(kind, ""), "bay", *_PLACE_COLUMNS, *wiring]
         tables = _tables_of(self.tables, title, wiring)
-        seen: dict[str, list[str]] = {}
-        for number, row in enumerate(chain(*(table.select(columns) for table in tables)), start=1):
-            mrid, uri, name, owner, bay, station, level_id, base, *keys = row
+        seen: dict[str, tuple[str, ...]] = {}
+        for number, row in enumerate(chain(*(table.take(columns) for table in tables)), start=1):
+            mrid, uri, name, owner, bay, station, level_id, base = row[:8]
+            wired = row[8:]
             id = mrid or uri or f"{title}-{number}"
-            if (first := seen.setdefault(id, keys)) is not keys:  # neighbouring regions overlap
-                if first != keys:
+            if (first := seen.setdefault(id, wired)) is not wired:  # neighbouring regions overlap
+                if first != wired:
                     self.rewired.append(name or id)
                 continue
-            keys = [key for key in keys if key not in self.no_node]
+            keys = [key for key in wired if key not in self.no_node]
             if level_id in _NOTHING:
                 level = self._level_at(keys, station) or self._level("", station, base)
             else:

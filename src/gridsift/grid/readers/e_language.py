@@ -4,7 +4,6 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from operator import itemgetter
-from sys import intern
 
 from gridsift.core.errors import InputError
 from gridsift.core.language import Text
@@ -39,11 +38,13 @@ class ETable:
     def records(self) -> Iterator[dict[str, str]]:
         return (dict(zip(self.columns, row, strict=True)) for row in self.rows)
 
-    def select(self, columns: Sequence[str]) -> Iterator[tuple[str, ...]]:
-        """Each row's values in two or more columns, which are empty if the table lacks them."""
+    def take(self, columns: Sequence[str]) -> Iterator[tuple[str, ...]]:
+        """Remove each row, to save memory, and yield its values. An absent column is empty."""
         place = {column: j for j, column in enumerate(self.columns)}
         pick = itemgetter(*(place.get(column, -1) for column in columns))
-        return (pick((*row, "")) for row in self.rows)
+        self.rows.reverse()
+        while self.rows:
+            yield pick((*self.rows.pop(), ""))
 
 
 class _Block:
@@ -54,6 +55,7 @@ class _Block:
         self.layout = ""
         self.header: list[str] = []
         self.rows: list[tuple[str, ...]] = []
+        self._once: dict[str, str] = {}  # many values recur, and one copy of each will do
         self.plain_row: re.Pattern[str] | None = None
 
     def set_header(self, layout: str, text: str, line: int) -> None:
@@ -74,7 +76,7 @@ class _Block:
         """A quicker `add_row`, for the usual rows from ``at`` on. Returns their end and number."""
         before = len(self.rows)
         while self.plain_row and (row := self.plain_row.match(text, at)):
-            self.rows.append((*map(intern, row.groups("")),))
+            self._keep(row.groups(""))
             at = row.end()
         return at, len(self.rows) - before
 
@@ -85,11 +87,14 @@ class _Block:
         if self.layout != "@":
             if len(values) < 3:
                 raise self.error(line, Text("a row needs a number, an attribute and a value"))
-            self.rows.append(tuple(map(_plain, values)))
+            self._keep([*map(_plain, values)])
             return
         if len(values) != len(self.header):
             values = self._fitted(values, text, line)
-        self.rows.append(tuple(map(_plain, self.pick(values)[:-2])))
+        self._keep([*map(_plain, self.pick(values)[:-2])])
+
+    def _keep(self, values: Sequence[str]) -> None:
+        self.rows.append((*map(self._once.setdefault, values, values),))
 
     def table(self, line: int) -> ETable:
         name = self.title.lower()
@@ -222,4 +227,4 @@ def _values(text: str) -> list[str]:
 def _plain(value: str) -> str:
     if len(value) > 2 and value[0] == value[-1] and value[0] in "'\"":
         return value[1:-1].replace(2 * value[0], value[0])
-    return _EMPTY.get(value, intern(value))
+    return _EMPTY.get(value, value)
