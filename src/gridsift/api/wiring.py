@@ -115,9 +115,9 @@ class Wiring:
             n_jobs=self.n_jobs,
         )
 
-    @cached_property
+    @property
     def _survey(self) -> YardSurvey:
-        return YardSurvey([level.yard for level in self.grid.levels], self.n_jobs)
+        return self.grid.survey(self.n_jobs)
 
     @cached_property
     def _answers(self) -> list[Recognition]:
@@ -147,7 +147,7 @@ def changed_answers(
     n_jobs: int = 1,
 ) -> Text:
     """Say which levels the new recogniser names otherwise, and how many more ``widened`` would."""
-    survey = YardSurvey([level.yard for level in grid.levels], n_jobs)
+    survey = grid.survey(n_jobs)
 
     @cache
     def names(recognizer: WiringRecognizer) -> list[str]:

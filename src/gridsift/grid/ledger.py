@@ -4,13 +4,16 @@ from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from gridsift.core.errors import InputError
 from gridsift.core.findings import Finding
 from gridsift.core.language import Text, listing
 from gridsift.grid.devices import BREAKERS, FEEDERS, KINDS, Device, Kind
 from gridsift.grid.yard.cells import find_cells
+
+if TYPE_CHECKING:
+    from gridsift.grid.yard.survey import YardSurvey
 
 
 @dataclass(eq=False)
@@ -65,6 +68,7 @@ class Grid:
     levels: list[Level]
     devices: list[Device]
     findings: list[Finding]
+    _survey: "YardSurvey | None" = field(default=None, init=False)
 
     def __repr__(self) -> str:
         sizes = len(self.stations), len(self.levels), len(self.devices)
@@ -77,6 +81,13 @@ class Grid:
         for level in self.levels:
             stations[level.substation].append(level)
         return dict(stations)
+
+    def survey(self, n_jobs: int = 1) -> "YardSurvey":
+        """The structural analysis of each level. It is made once, for all recognisers."""
+        from gridsift.grid.yard.survey import YardSurvey  # a ledger needs none of its imports
+
+        self._survey = self._survey or YardSurvey([level.yard for level in self.levels], n_jobs)
+        return self._survey
 
     def ledger(self) -> dict[str, Any]:
         """The tree of stations, levels, bays and devices as plain data, with counts by kind."""

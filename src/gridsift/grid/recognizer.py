@@ -289,6 +289,7 @@ class WiringRecognizer:
         *,
         widen: bool = False,
         source: Text | str = _LABELS,
+        n_jobs: int = 1,
     ) -> Self:
         """Return a new recogniser that has learned these labels too.
 
@@ -303,20 +304,20 @@ class WiringRecognizer:
             its level is gone, or no longer has the row's ``structure``.
         widen : also rename the named levels of each correction's kind.
         source : what messages call the table.
+        n_jobs : how many processes may analyse a large model; -1 for one on each core.
         """
         if isinstance(labels, Mapping):
             labels = pd.DataFrame(labels.items(), columns=["level_id", "scheme"])
         rows, findings = read_labels(labels, grid.levels, [*SCHEMES, *self.schemes], source)
         rows = [row for row in rows if row.scheme not in ("", UNKNOWN)]
-        levels = list(dict.fromkeys(row.level for row in rows if row.level))
-        if rows and not levels:
+        if rows and not any(row.level for row in rows):
             raise InputError(
                 "{place}: the model has no voltage level '{id}'. Use the ids in schemes.csv, and "
                 "give the model that it was made from.",
                 place=rows[0].place,
                 id=rows[0].id,
             )
-        answers = dict(zip(levels, self.answer(levels), strict=True))
+        answers = dict(zip(grid.levels, self.answer(grid.levels, grid.survey(n_jobs)), strict=True))
         own = {level: (one.named(), one.structure) for level, one in answers.items()}
         corrections, skipped = select_corrections(rows, own)
         # An earlier correction that the table repeats must outlast one of a twin level.

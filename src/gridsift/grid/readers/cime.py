@@ -164,14 +164,16 @@ def _add_dump(tables: Sequence[ETable], builder: GridBuilder) -> None:
     def level_at(station: str, kv: float | None) -> Level:
         return builder.level(None, Station(station, station), kv, source)
 
+    numbers: dict[str, int] = defaultdict(builder.new_node)
     for title, (kind, columns) in _DUMP.items():
         needed = ["name", *(column for column in columns if column not in ("k_nd", "n_acnode"))]
-        for row in _records(tables, title, needed):
-            name, ends = row["name"], []
+        bases = [f"{column[0]}_vol" if kind == "transformer" else "volt" for column in columns]
+        wanted = ["name", *columns, *bases]
+        rows = chain(*(table.take(wanted) for table in _tables_of(tables, title, needed)))
+        for name, *values in rows:
             station, named_kv = _station_and_kv(name)
-            for column in columns:
-                node = row.get(column, "")
-                base = row.get("volt" if kind != "transformer" else f"{column[0]}_vol")
+            ends = []
+            for node, base in zip(values, values[len(columns) :], strict=False):
                 if base and not base.replace(".", "", 1).lstrip("-").isdigit():
                     raise InputError(
                         "{file}, table {table}: '{name}' has the voltage '{kv}'. "
@@ -181,12 +183,11 @@ def _add_dump(tables: Sequence[ETable], builder: GridBuilder) -> None:
                         name=name,
                         kv=base,
                     )
-                kv = _nominal(voltage(base)) or named_kv
-                level = level_of.get(node)
+                kv, level = _nominal(base) or named_kv, level_of.get(node)
                 if kind in SWITCHES or (level is None and kv and kind != "line"):
                     level = level_at(station, kv)
                 if node not in no_node:
-                    ends.append((level, builder.node((source, node))))
+                    ends.append((level, numbers[node]))
                     if level:
                         level_of.setdefault(node, level)
             unwired: list[End] = [(level if kind != "line" else None, None)]
@@ -201,7 +202,7 @@ def _station_and_kv(name: str) -> tuple[str, float | None]:
     kv = _KV.search(rest if slash else name)
     if not slash:
         path = name[: kv.start()] if kv else name.rpartition(".")[0]
-    return _station(path), _nominal(float(kv[1])) if kv else None
+    return _station(path), _nominal(kv[1]) if kv else None
 
 
 @lru_cache(2**14)
@@ -222,9 +223,9 @@ def _reactive(kind: Kind, name: str) -> Reactive:
 
 
 @lru_cache
-def _nominal(base_kv: float | None) -> float | None:
+def _nominal(base: str) -> float | None:
     """A base voltage lies up to a tenth above the nominal one: 242 kV stands for 220."""
-    if not base_kv:
+    if not (base_kv := voltage(base)):
         return None
     return next((float(kv) for kv in _NOMINAL_KV if kv <= base_kv <= 1.101 * kv), base_kv)
 
@@ -233,7 +234,8 @@ class _Export:
     def __init__(self, tables: Sequence[ETable], builder: GridBuilder) -> None:
         self.tables, self.builder = tables, builder
         self.named = {
-            title: {_id(row): row for row in _records(tables, title, [])} for title in _NAMED
+            title: {_id(row): row for t in _tables_of(tables, title, []) for row in t.records()}
+            for title in _NAMED
         }
         self.levels: dict[str | tuple[str, str], Level] = {}
         self.level_of: dict[str, Level | None] = {}
@@ -336,7 +338,7 @@ class _Export:
             base_id = _reference(own.get("basevoltage", "")) or _reference(base_id)
             base = self.named["basevoltage"].get(base_id, {})
             named = _KV.search(base.get("name", "")) or _KV.search(own.get("name", ""))
-            kv = voltage(named[1]) if named else _nominal(voltage(base.get("nomkv")))
+            kv = voltage(named[1]) if named else _nominal(base.get("nomkv", ""))
             home = Station(station or id, self._name("substation", station) or station or id)
             self.levels[key] = self.builder.level(id, home, kv, "CIM/E")
             self.station_of[self.levels[key]] = home.id
@@ -360,10 +362,6 @@ def _no_node(
                 if "0" in (row[first], row[second]):
                     places.add(place(dict(zip(table.columns, row, strict=True))))
     return _NOTHING[:2] if len(places) == 1 else _NOTHING
-
-
-def _records(tables: Sequence[ETable], title: str, needed: Sequence[str]) -> Iterator[Record]:
-    return chain(*map(ETable.records, _tables_of(tables, title, needed)))
 
 
 def _tables_of(tables: Sequence[ETable], title: str, needed: Sequence[str]) -> Iterator[ETable]:
