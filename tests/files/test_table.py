@@ -62,6 +62,8 @@ def test_gbk_with_few_or_rare_characters(load, text):
 def test_a_named_encoding(load):
     data = "x,c\n1,дуга\n".encode("cp1251")
     assert columns(load(data, encoding="cp1251"))["c"] == ["дуга"]
+    unmarked = "x,c\n1,дуга\n".encode("utf-16-le")
+    assert columns(load(unmarked, encoding="utf-16"))["c"] == ["дуга"]
     with pytest.raises(InputError, match="line 2: this is not utf-8"):
         load(data, encoding="utf-8")
     with pytest.raises(InputError, match="no encoding 'utf-9'"):

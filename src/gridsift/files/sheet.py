@@ -43,7 +43,8 @@ class Body:
     def rows(self, lines: pd.Index) -> pd.DataFrame:
         """The rows of these rising lines, with their words back among the numbers."""
         around = self.cells.loc[lines[0] : lines[-1]] if len(lines) else self.cells.iloc[:0]
-        rows = around if len(around) == len(lines) else around.loc[lines]  # a slice is far faster
+        # A slice is far faster than a choice of rows.
+        rows = (around if len(around) == len(lines) else around.loc[lines]).copy(deep=False)
         for j, words in self.words.items():
             if len(lines) and len(own := words[words.index.isin(lines)]):
                 rows[j] = rows[j].astype(object).fillna(own)

@@ -143,8 +143,7 @@ def load_table(
         wanted = cells if request.only is None else cells[list(_among(names, request.only))]
         frame = reader.read(wanted, words, request.nominal(names), _among(names, request.numeric))
     except UnicodeError:
-        SavedText(file, encoding).whole()  # it names the line
-        raise
+        raise SavedText(file, encoding).fault() from None
     except MemoryError:
         raise InputError(
             "{path} does not fit in memory. Save a part of the table.", path=path

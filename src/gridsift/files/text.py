@@ -4,8 +4,9 @@ import encodings
 import io
 import logging
 import re
-from codecs import BOM_UTF8, lookup
+from codecs import BOM_BE, BOM_LE, BOM_UTF8, getincrementaldecoder, lookup
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from pkgutil import iter_modules
 
 from bs4.dammit import UnicodeDammit
@@ -38,6 +39,8 @@ class SavedText:
         if is_part and len(sample) % 2:
             sample += b"\n"  # a character of UTF-16 has two bytes
         self.encoding = decode(b"\0" * 4 if encoding else sample, encoding, file.name)[1]
+        if lookup(self.encoding).name == "utf-16" and file.head(2) not in (BOM_LE, BOM_BE):
+            self.encoding = "utf-16-le"  # as Windows writes it; a stream insists on a mark
         if is_part and self.encoding == "gb2312" and not encoding:
             self.encoding = "gb18030"  # rare characters may follow
 
@@ -54,6 +57,14 @@ class SavedText:
 
     def whole(self) -> str:
         return decode(self._file.whole(), self.encoding, self.name)[0]
+
+    def fault(self) -> InputError:
+        """What to raise if the blocks did not decode. It names the line."""
+        decoder, line = getincrementaldecoder(self.encoding)(), 1
+        with self._file.open() as stream, suppress(UnicodeError):
+            for data in stream:
+                line += decoder.decode(data).count("\n")
+        return _misread(self.name, line, self.encoding)
 
 
 def decode(data: bytes, encoding: str | None, source: str) -> tuple[str, str]:
@@ -75,9 +86,14 @@ def decode(data: bytes, encoding: str | None, source: str) -> tuple[str, str]:
             "There is no encoding '{encoding}'. Try utf-8, gbk or cp1252.", encoding=encoding
         ) from None
     except UnicodeError as error:
-        raise InputError(
-            "{source}, line {line}: this is not {encoding}. Name another with --encoding.",
-            source=source,
-            line=data.count(b"\n", 0, getattr(error, "start", 0)) + 1,
-            encoding=encoding,
-        ) from None
+        line = data.count(b"\n", 0, getattr(error, "start", 0)) + 1
+        raise _misread(source, line, encoding) from None
+
+
+def _misread(source: str, line: int, encoding: str) -> InputError:
+    return InputError(
+        "{source}, line {line}: this is not {encoding}. Name another with --encoding.",
+        source=source,
+        line=line,
+        encoding=encoding,
+    )
