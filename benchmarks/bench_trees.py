@@ -22,7 +22,7 @@ PEERS = "weka-j48", "c5.0", "stree", "random-forest-100"
 def run(shapes):
     for shape in shapes:
         X, y = SHAPES[shape]()
-        seconds, model = timed(partial(MultivariateTreeClassifier().fit, X, y), repeats=2)
+        seconds, model = timed(partial(MultivariateTreeClassifier().fit, X, y), repeats=3)
         if result := j48(X, y):
             agreement = f"{model.get_n_leaves()} and {result[1]} leaves"
             yield Comparison(

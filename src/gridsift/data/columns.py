@@ -153,18 +153,16 @@ def _all_numeric(frame: pd.DataFrame) -> bool:
 
 
 def _numbers(cells: pd.DataFrame | pd.Series) -> Floats:
-    names = cells.columns if cells.ndim == 2 else pd.Index([cells.name])
-    name = names[0] if len(names) else ""
     if cells.ndim == 1 and cells.dtype.kind in "mM":
-        raise InputError("Column '{name}' must hold numbers, not dates or times.", name=name)
+        raise InputError("Column '{name}' must hold numbers, not dates or times.", name=cells.name)
     try:
         X = np.array(cells.to_numpy(np.float64, na_value=np.nan), order="F")
-    except (TypeError, ValueError) as error:
+    except (TypeError, ValueError) as error:  # a frame comes here only if all of it is numeric
         raise InputError(
-            "Column '{name}' must hold numbers: {error}.", name=name, error=error
+            "Column '{name}' must hold numbers: {error}.", name=cells.name, error=error
         ) from None
     if np.isinf(X).any():
-        name = names[np.isinf(X).any(axis=0).argmax()]
+        name = cells.name if cells.ndim == 1 else cells.columns[np.isinf(X).any(axis=0).argmax()]
         raise InputError("Column '{name}' holds infinity. Correct or empty those cells.", name=name)
     return X
 

@@ -131,3 +131,13 @@ def test_numbers_can_be_declared_nominal():
     assert [rule.when for rule in rules] == ["tap = 1", "tap = 2", "tap = 3"]
     with pytest.raises(InputError, match="No column 'tip'"):
         C45Classifier(nominal=["tip"]).fit(X, y)
+
+
+def test_rows_that_go_down_many_branches_find_room():
+    rng = np.random.default_rng(0)
+    X = pd.DataFrame(rng.choice(list("abcdefgh"), (200, 3)))
+    y = X[0].isin(list("abc")) ^ (X[1] > "f")
+    data = as_dataset(X.mask(rng.random(X.shape) < 0.4).rename(columns=str), y)
+    naive = NaiveC45(data)
+    pruned = naive.prune(naive.collapse(naive.grow(data.weights), data.weights), data.weights)
+    assert nested(grow_c45(data).pruned()) == pruned is not None

@@ -1,114 +1,120 @@
-"""The kernels of C4.5's error-based pruning.
+"""The kernel of C4.5's error-based pruning.
 
-The tree is that of `growing`: each node's ``column`` (-1 in a leaf), ``cut`` and first ``child``.
-``counts`` is nodes x classes. Pruning changes all four in place.
+A node's rows are a range of a stack, and its children's lie above them.
 """
 
 import math
+from typing import Any
 
 import numpy as np
 
 from gridsift.core.compiled import helper, kernel
 from gridsift.core.types import Floats, Ints
 from gridsift.learners.c45.growing import TINY
+from gridsift.learners.records import Records, record_type
 
-Shape = tuple[Ints, Floats, Ints]
+VISIT = record_type(row=np.uint32, y=np.uint32, weight=float)
+"""A row at a node."""
+TASK = record_type(step=int, node=int, start=int, end=int, top=int)
+"""What is to be done with a node and a range of rows. The stack is free from ``top`` on."""
+
+# A node is counted, and its children pruned. Then its heaviest child is tried on all its rows, and
+# then it is decided.
+_COUNT, _COMPARE, _TRY, _DECIDE = range(4)
 
 _SLACK = 0.1  # as in J48: the smaller tree wins unless its estimated errors are this much higher
 
 
-@kernel()
+@kernel(allocates=False)
 def prune(
-    columns: Floats,
-    n_values: Ints,
-    y: Ints,
-    weights: Floats,
-    shape: Shape,
-    counts: Floats,
-    confidence: float,
-    z: float,
-    complete: bool,
-) -> None:
-    """Fill ``counts``, drop tests that mend no training error, and prune unless ``z`` is NaN.
+    cells: Floats, n_values: Ints, nodes: Records, counts: Floats, confidence: float, z: float,
+    complete: bool, stack: Records, tasks: Records, branches: Records,
+) -> bool:  # fmt: skip
+    """Fill ``counts``, and prune unless ``z`` is NaN. Return whether the stack was long enough.
 
-    ``z`` is the normal quantile of ``1 - confidence``. ``complete`` says that no value is missing.
+    Each node's ``errors`` become the estimate for its leaves.
+
+    Parameters
+    ----------
+    counts : (nodes + 1, classes) the last line is for work.
+    z : the normal quantile of ``1 - confidence``.
+    complete : whether no value is missing.
+    tasks : the first is to count the root.
     """
-    column, cut, child = shape
-    all_rows = np.arange(len(y))
-    root = int(np.intp(0))  # a literal 0 would compile `_send` twice
-    none = np.zeros_like(counts)
-    _send(columns, n_values, y, shape, root, all_rows, weights, none, counts, confidence, z)
-    _collapse(n_values, shape, counts)
-    if math.isnan(z):
-        return
+    n_tasks, raised, heaviest = 1, 0.0, 0
+    while n_tasks:
+        n_tasks -= 1
+        task = tasks[n_tasks]
+        step, index, top = task["step"], task["node"], task["top"]
+        node, visits = nodes[index], stack[task["start"] : task["end"]]
+        is_leaf, first = node["column"] < 0, node["child"]
+        own = counts[len(nodes) if step == _TRY else index]
 
-    estimates, raised_counts = np.zeros(len(column)), np.empty_like(counts)
-    pending = [(root, False, all_rows, weights)]
-    while pending:
-        node, children_done, rows, parts = pending.pop()
-        as_leaf = _estimated_errors(counts[node], confidence, z)
-        if column[node] < 0:
-            estimates[node] = as_leaf
-            continue
-        n_branches = n_values[column[node]] or 2
-        if not children_done:
-            pending.append((node, True, rows, parts))
-            rows, parts, bounds = _divide(columns, n_values, shape, node, rows, parts)
-            for b in range(n_branches):
-                start, end = bounds[b], bounds[b + 1]
-                pending.append((child[node] + b, False, rows[start:end], parts[start:end]))
-            continue
+        if step == _COUNT or (step == _TRY and is_leaf):
+            for k in range(len(own)):
+                own[k] = counts[index, k] if step == _TRY and complete else 0.0
+            for visit in visits:
+                own[visit["y"]] += visit["weight"]
+        as_leaf = _estimated_errors(own, confidence, z) if is_leaf or step == _DECIDE else 0.0
 
-        as_subtree, heaviest = 0.0, child[node]
-        for c in range(child[node], child[node] + n_branches):
-            as_subtree += estimates[c]
-            if _total(counts[c]) >= _total(counts[heaviest]) - TINY:
-                heaviest = c
-        added, before = (rows, parts), none
-        if complete:  # the child's own rows would go where they went, so its counts stand for them
-            added, before = (
-                _others(columns, n_values, shape, node, heaviest, rows, parts),
-                counts,
-            )
-        raised = _send(
-            columns, n_values, y, shape, heaviest, *added, before, raised_counts, confidence, z
-        )
-        if as_leaf <= min(as_subtree, raised) + _SLACK + TINY:
-            column[node], estimates[node] = -1, as_leaf
-        elif raised <= as_subtree + _SLACK + TINY:
-            column[node], cut[node], child[node] = column[heaviest], cut[heaviest], child[heaviest]
-            _send(columns, n_values, y, shape, node, rows, parts, none, counts, confidence, z)
-            pending.append((node, False, rows, parts))
+        if is_leaf and step == _TRY:
+            raised += as_leaf
+        elif is_leaf:
+            node["errors"] = as_leaf
+        elif step == _COMPARE:
+            node["errors"], raised, most = 0.0, 0.0, 0.0
+            for index in range(first, first + node["n_children"]):
+                node["errors"] += nodes[index]["errors"]
+                weight = 0.0
+                for count in counts[index]:
+                    weight += count
+                if weight >= most - TINY:
+                    heaviest, most = index, weight
+            trial, task["step"], n_tasks = tasks[n_tasks + 1], _DECIDE, n_tasks + 2
+            trial["step"], trial["node"], trial["top"] = _TRY, heaviest, top
+            trial["start"], trial["end"] = task["start"], task["end"]
+            if complete:  # the child's own rows would go where they went, so its counts stand in
+                start, child = nodes[first]["start"], nodes[heaviest]
+                for i in range(child["start"] - start):
+                    stack[child["end"] - 1 - i] = stack[child["start"] - 1 - i]
+                trial["start"] = start + child["end"] - child["start"]
+                trial["end"] = trial["top"] = nodes[first + node["n_children"] - 1]["end"]
+        elif step == _DECIDE:
+            if as_leaf <= (raised if raised < node["errors"] else node["errors"]) + _SLACK + TINY:
+                node["column"], node["errors"] = -1, as_leaf
+            elif raised <= node["errors"] + _SLACK + TINY:
+                nodes[index], task["step"], n_tasks = nodes[heaviest], _COUNT, n_tasks + 1
+                node["start"], node["end"] = task["start"], task["end"]
         else:
-            estimates[node] = as_subtree
+            sides = branches[: node["n_children"]]
+            nominal = n_values[node["column"]] > 0
+            end = _divide(cells[node["column"]], nominal, node["cut"], visits, sides, stack, top)
+            if end > len(stack):
+                return False
+            if step == _COUNT and z == z:
+                task["step"], n_tasks = _COMPARE, n_tasks + 1
+            for b, side in enumerate(sides):
+                below, n_tasks = tasks[n_tasks], n_tasks + 1
+                below["step"], below["node"], below["top"] = step, first + b, end
+                below["start"], below["end"], top = top, side["place"], np.int64(side["place"])
+                if step == _COUNT:
+                    nodes[first + b]["start"], nodes[first + b]["end"] = below["start"], top
+    return True
 
 
-@helper()
-def _total(counts: Floats) -> float:
-    total = 0.0
-    for count in counts:
-        total += count
-    return total
-
-
-@helper()
-def _errors(counts: Floats) -> float:
-    heaviest = 0.0
-    for count in counts:
-        heaviest = max(heaviest, count)
-    return _total(counts) - heaviest
-
-
-@helper()
+@helper(allocates=False)
 def _estimated_errors(counts: Floats, confidence: float, z: float) -> float:
     """The errors that a leaf is expected to make, at the top of their confidence interval."""
-    n, errors = _total(counts), _errors(counts)
+    n = heaviest = 0.0
+    for count in counts:
+        n, heaviest = n + count, count if count > heaviest else heaviest
     if n < TINY:
         return 0.0
-    whole = max(errors, 1.0)
+    errors = n - heaviest
+    whole = errors if errors > 1 else 1.0
     h = whole + 0.5
     if h >= n:
-        bound = max(n, whole)
+        bound = n if n > whole else whole
     else:  # Wilson's bound, with a correction for continuity
         bound = n * (h + z * z / 2 + z * math.sqrt(h * (1 - h / n) + z * z / 4)) / (n + z * z)
     if errors >= 1:
@@ -117,109 +123,41 @@ def _estimated_errors(counts: Floats, confidence: float, z: float) -> float:
     return if_no_error + errors * (bound - if_no_error)
 
 
-@helper()
-def _collapse(n_values: Ints, shape: Shape, counts: Floats) -> None:
-    column, _, child = shape
-    below = np.zeros(len(column))
-    for node in range(len(column) - 1, -1, -1):
-        if column[node] < 0:
-            below[node] = _errors(counts[node])
-            continue
-        for b in range(n_values[column[node]] or 2):
-            below[node] += below[child[node] + b]
-        if below[node] >= _errors(counts[node]) - 1e-3:  # J48's allowance for rounding
-            column[node] = -1
-
-
-@helper()
-def _send(
-    columns: Floats,
-    n_values: Ints,
-    y: Ints,
-    shape: Shape,
-    top: int,
-    rows: Ints,
-    parts: Floats,
-    before: Floats,
-    counts: Floats,
-    confidence: float,
-    z: float,
-) -> float:
-    """Send rows down from ``top``, and add them to ``before`` in ``counts``.
-
-    Returns the estimated errors of the leaves below.
-    """
-    column, _, child = shape
-    estimate = 0.0
-    pending = [(top, rows, parts)]
-    while pending:
-        node, rows, parts = pending.pop()
-        here = counts[node]
-        for k in range(len(here)):
-            here[k] = before[node, k]
-        for i in range(len(rows)):
-            here[y[rows[i]]] += parts[i]
-        if column[node] < 0:
-            estimate += _estimated_errors(here, confidence, z)
-            continue
-        if len(rows) == 0:
-            for b in range(n_values[column[node]] or 2):
-                pending.append((child[node] + b, rows, parts))
-            continue
-        rows, parts, bounds = _divide(columns, n_values, shape, node, rows, parts)
-        for b in range(len(bounds) - 1):
-            start, end = bounds[b], bounds[b + 1]
-            pending.append((child[node] + b, rows[start:end], parts[start:end]))
-    return estimate
-
-
-@helper()
-def _others(
-    columns: Floats, n_values: Ints, shape: Shape, node: int, child: int, rows: Ints, parts: Floats
-) -> tuple[Ints, Floats]:
-    """The rows of a node that do not go to this child, with their weights."""
-    j, cut, branch = shape[0][node], shape[1][node], child - shape[2][node]
-    values, nominal = columns[j], n_values[j] > 0
-    new_rows, new_parts, n = np.empty_like(rows), np.empty_like(parts), 0
-    for i in range(len(rows)):
-        new_rows[n], new_parts[n] = rows[i], parts[i]
-        n += (int(values[rows[i]]) if nominal else values[rows[i]] > cut) != branch
-    return new_rows[:n], new_parts[:n]
-
-
-@helper()
+@helper(allocates=False)
 def _divide(
-    columns: Floats, n_values: Ints, shape: Shape, node: int, rows: Ints, parts: Floats
-) -> tuple[Ints, Floats, Ints]:
-    """Sort rows and their weights by a node's branches, and return the branches' bounds too."""
-    j, cut = shape[0][node], shape[1][node]
-    values, nominal, n_branches = columns[j], n_values[j] > 0, n_values[j] or 2
-    branches = np.empty(len(rows), np.intp)
-    places, shares = np.zeros(n_branches + 1, np.intp), np.zeros(n_branches + 1)
-    for i in range(len(rows)):
-        value = values[rows[i]]
-        branches[i] = b = (
-            n_branches if math.isnan(value) else int(value) if nominal else value > cut
-        )
-        places[b] += 1
-        shares[b] += parts[i]
+    values: Floats, nominal: bool, cut: float, visits: Records, sides: Any, stack: Records, top: int
+) -> int:
+    """Put the rows on the stack by branch, if they fit, and return its new top.
 
-    n_lacking, known = places[n_branches], _total(shares[:n_branches])
-    bounds = np.zeros(n_branches + 1, np.intp)
-    for b in range(n_branches):
-        shares[b] = shares[b] / known if known else 1 / n_branches
-        bounds[b + 1] = bounds[b] + places[b] + (n_lacking if shares[b] else 0)
-        places[b] = bounds[b]
+    Each branch's ``place`` is then where its rows end.
+    """
+    for side in sides:
+        side["size"], side["weight"] = 0, 0.0
+    n_lacking, known = 0, 0.0
+    for visit in visits:
+        value = values[visit["row"]]
+        if math.isnan(value):
+            n_lacking += 1
+        else:
+            side = sides[np.uint32(int(value) if nominal else value > cut)]
+            side["size"], side["weight"] = side["size"] + 1, side["weight"] + visit["weight"]
+            known += visit["weight"]
+    for side in sides:
+        side["place"], side["weight"] = top, side["weight"] / known if known else 1 / len(sides)
+        top += side["size"] + (n_lacking if side["weight"] else 0)
+    if top > len(stack):
+        return top
 
-    new_rows, new_parts = np.empty(bounds[-1], np.intp), np.empty(bounds[-1])
-    for i in range(len(rows)):
-        if branches[i] < n_branches:
-            b = branches[i]
-            new_rows[places[b]], new_parts[places[b]] = rows[i], parts[i]
-            places[b] += 1
+    for visit in visits:
+        value = values[visit["row"]]
+        if not math.isnan(value):
+            side = sides[np.uint32(int(value) if nominal else value > cut)]
+            stack[side["place"]] = visit
+            side["place"] += np.uint64(1)
             continue
-        for b in range(n_branches):
-            if shares[b]:
-                new_rows[places[b]], new_parts[places[b]] = rows[i], parts[i] * shares[b]
-                places[b] += 1
-    return new_rows, new_parts, bounds
+        for side in sides:
+            if side["weight"]:
+                stack[side["place"]] = visit
+                stack[side["place"]]["weight"] *= side["weight"]
+                side["place"] += np.uint64(1)
+    return top

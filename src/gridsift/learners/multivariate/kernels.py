@@ -6,14 +6,14 @@ import numpy as np
 
 from gridsift.core.compiled import helper, kernel
 from gridsift.core.types import Floats, Ints, Singles
-from gridsift.learners.multivariate.nodes import Records
+from gridsift.learners.records import Records, record_type
 
 LEVELS = 128  # histogram bins: refining or polishing makes a cut exact later
 PAST_MIDDLE = 0.5001
 """A cut lies here in its gap, so that rounding cannot decide the side of a value in the middle."""
 
-_LEVEL = np.dtype([("least", np.float32), ("greatest", np.float32)])
-_CLASS = np.dtype([("left", np.float64), ("right", np.float64), ("term", np.float64)])
+_LEVEL = record_type(least=np.float32, greatest=np.float32)
+_CLASS = record_type(left=float, right=float, term=float)
 """A class's weight on each side of a cut, and the sum of their n log n."""
 
 

@@ -3,47 +3,44 @@
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from gridsift.core.compiled import helper, kernel
 from gridsift.core.types import Floats, Ints, Mask, Singles
+from gridsift.learners.records import Records, record_type
 
 POOL = 32
 """The most columns that a sum chooses its terms from. A Newton step costs their square."""
 
 # Flags are whole words, since NumPy copies a record with gaps field by field.
-NODE = np.dtype(
-    [
-        ("children", np.uint32, 2),  # left and right, or 0 in a leaf
-        ("right_share", np.float64),  # of the weight, by which a row that lacks a value is shared
-        ("attempts", np.intp),  # how often a test was sought
-        # What the last pruning found.
-        ("answer", np.intp),  # the heaviest class
-        ("price", np.float64),  # of its test, before its size counts
-        ("prices", np.float64),  # of all tests from here down
-        ("errors", np.float64),  # of all leaves from here down
-        # The test is a sum of standardized columns of the pool, most of which have no weight.
-        # With the bias that is a row's margin, and a row with a positive one goes right.
-        ("columns", np.uint32, POOL),
-        ("centers", np.float32, POOL),
-        ("inverse_spreads", np.float32, POOL),
-        ("entry_costs", np.float32, POOL),  # what each must gain to enter, beyond a term's price
-        ("weights", np.float64, POOL),
-        ("bias", np.float64),
-        ("terms", np.uint8, POOL),  # the places in the pool that have a weight
-        ("n_terms", np.intp),
-        ("size", np.float64),  # what its price is multiplied by
-        # A nominal test's sum is the value's place in ``goes_right``, the list of all subsets.
-        ("nominal", np.intp),
-        ("extra_values", np.intp),  # those beyond two that it sorts
-        # Refinement leaves it alone: it is nominal, or a nearly constant sum that would be blurred.
-        ("fixed", np.intp),
-    ]
+NODE = record_type(
+    children=(np.uint32, 2),  # left and right, or 0 in a leaf
+    right_share=float,  # of the weight, by which a row that lacks a value is shared
+    attempts=int,  # how often a test was sought
+    # What the last pruning found.
+    answer=int,  # the heaviest class
+    price=float,  # of its test, before its size counts
+    prices=float,  # of all tests from here down
+    errors=float,  # of all leaves from here down
+    # The test is a sum of standardized columns of the pool, most of which have no weight.
+    # With the bias that is a row's margin, and a row with a positive one goes right.
+    columns=(np.uint32, POOL),
+    centers=(np.float32, POOL),
+    inverse_spreads=(np.float32, POOL),
+    entry_costs=(np.float32, POOL),  # what each must gain to enter, beyond a term's price
+    weights=(float, POOL),
+    bias=float,
+    terms=(np.uint8, POOL),  # the places in the pool that have a weight
+    n_terms=int,
+    size=float,  # what its price is multiplied by
+    # A nominal test's sum is the value's place in ``goes_right``, the list of all subsets.
+    nominal=int,
+    extra_values=int,  # those beyond two that it sorts
+    # Refinement leaves it alone: it is nominal, or a nearly constant sum that would be blurred.
+    fixed=int,
 )
-Records = NDArray[np.void]
 Nodes = Records
 
-FRAME = np.dtype([("node", np.uint32), ("start", np.intp), ("end", np.intp), ("done", np.intp)])
+FRAME = record_type(node=np.uint32, start=int, end=int, done=int)
 """A node on a kernel's path: where its rows lie in a stack, and how many children are done."""
 
 

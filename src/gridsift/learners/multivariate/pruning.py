@@ -11,8 +11,9 @@ import numpy as np
 
 from gridsift.core.compiled import helper, kernel
 from gridsift.core.types import Floats, Mask, Singles
-from gridsift.learners.multivariate.nodes import FRAME, Nodes, Records, margin_of
+from gridsift.learners.multivariate.nodes import FRAME, Nodes, margin_of
 from gridsift.learners.multivariate.tree import MOST_LEVELS, GrowingTree
+from gridsift.learners.records import Records, record_type
 from gridsift.learners.tree_size import cap_leaves
 from gridsift.model.tree import Node, Split, Tree
 
@@ -22,15 +23,13 @@ _TERM_PRICE = 0.14  # of the test's price, for each nat of choice among the colu
 _NOMINAL_CHOICES = 10  # a nominal test is priced like a sum that chose among so many columns
 _TIE = 1e-6  # costs this close differ only by rounding
 
-_VISIT = np.dtype(
-    [
-        ("row", np.uint32),
-        ("y", np.uint32),
-        ("above", np.uint64),  # its place in the stack at the parent
-        ("weight", np.float64),
-        ("right", np.float64),  # the part of it that goes there
-        ("wrong", np.float64, 2),  # the part that is wrong on the left, and on the right
-    ]
+_VISIT = record_type(
+    row=np.uint32,
+    y=np.uint32,
+    above=np.uint64,  # its place in the stack at the parent
+    weight=float,
+    right=float,  # the part of it that goes there
+    wrong=(float, 2),  # the part that is wrong on the left, and on the right
 )
 """A row at a node."""
 

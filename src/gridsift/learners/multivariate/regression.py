@@ -7,7 +7,8 @@ from numpy import float32 as f32
 
 from gridsift.core.compiled import REORDER, kernel
 from gridsift.core.types import Floats, Ints, Singles
-from gridsift.learners.multivariate.nodes import Nodes, Records
+from gridsift.learners.multivariate.nodes import Nodes
+from gridsift.learners.records import Records
 
 CLIP = 6.0
 """In spreads: the most that a value can show in a regression."""

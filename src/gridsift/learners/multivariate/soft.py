@@ -18,7 +18,8 @@ from numpy import float32 as f32
 from gridsift.core.compiled import kernel
 from gridsift.core.types import Floats, Ints, Mask, Singles
 from gridsift.learners.exponential import exp
-from gridsift.learners.multivariate.nodes import Nodes, Records, margin_of
+from gridsift.learners.multivariate.nodes import Nodes, margin_of
+from gridsift.learners.records import Records, record_type
 
 FAR = 2.0
 """In spreads: where damping sets in."""
@@ -26,24 +27,22 @@ LEAST_REACH = 0.05  # a row is not followed below this, so that it visits few no
 LEAST_GRADIENT = 0.02  # rows with less are sampled
 NEWTON_ROWS = 2000  # about the most in one step: ample for a few terms
 
-CASE = np.dtype(
-    [
-        ("row", np.uint32),
-        ("y", np.uint32),
-        ("weight", f32),
-        ("last_chance", f32),  # at the root in the last pass: it stands in for the rest of the tree
-        ("reach", f32),
-        ("above", np.uint32),  # its place in the stack at the parent
-        ("margin", f32),  # damped, or NaN if it lacks a term
-        ("damping", f32),
-        ("right", f32),  # the probability of going there
-        ("chances", f32, 2),  # on the left, and on the right
-        ("gradient", f32),
-    ]
+CASE = record_type(
+    row=np.uint32,
+    y=np.uint32,
+    weight=f32,
+    last_chance=f32,  # at the root in the last pass: it stands in for the rest of the tree
+    reach=f32,
+    above=np.uint32,  # its place in the stack at the parent
+    margin=f32,  # damped, or NaN if it lacks a term
+    damping=f32,
+    right=f32,  # the probability of going there
+    chances=(f32, 2),  # on the left, and on the right
+    gradient=f32,
 )
 """A row at a node."""
 
-DRAWN = np.dtype([("row", np.uint32), ("scale", f32), ("constant", f32), ("target", f32)])
+DRAWN = record_type(row=np.uint32, scale=f32, constant=f32, target=f32)
 """A row of a regression. The last two are multiplied by ``scale``, the root of its weight."""
 
 
