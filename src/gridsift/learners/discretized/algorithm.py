@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import msgspec
 import numpy as np
+import pandas as pd
 
 from gridsift.core.types import Floats, Ints
 from gridsift.data.columns import Column
@@ -13,7 +14,7 @@ from gridsift.data.pca import fit_pca
 from gridsift.data.scaling import fit_scaler, linear_method
 from gridsift.data.scaling_methods import ScalingMethod
 from gridsift.learners.c45.algorithm import grow_c45
-from gridsift.learners.discretized.intervals import fit_intervals
+from gridsift.learners.discretized.intervals import fit_intervals, slots_of
 from gridsift.learners.options import DEFAULT_CONFIDENCE
 from gridsift.learners.sums import reading_unit
 from gridsift.model.tree import Split, Tree
@@ -59,16 +60,20 @@ def fit_discretized(
     fitted = fit_intervals(replace(data, X=scores.T, columns=[Column("")] * len(sums)))
 
     nominal = np.flatnonzero(data.n_values)
-    inputs, lines = [], list(data.X.T[nominal])
-    classes = np.unique(data.y)
-    for weights, line, intervals in zip(sums, scores, fitted, strict=True):
-        if intervals.cuts is not None and len(intervals.cuts):
-            shares = np.where(np.isnan(line), np.nan, intervals.apply(line).T.round(12))
-            for k in classes[:1] if len(classes) == 2 else classes:
-                inputs.append(_Input(weights, intervals.cuts, intervals.shares[:-1, k].round(12)))
-                lines.append(shares[k])
+    cut = [
+        (j, each.cuts) for j, each in enumerate(fitted) if each.cuts is not None and len(each.cuts)
+    ]
+    slots = [slots_of(scores[j], cuts) for j, cuts in cut]
+    rows, row_weights = _merged([*slots, *(slots_of(data.X[:, j], None) for j in nominal)], data)
+    inputs, lines = [], list(data.X.T[nominal].take(rows, axis=1))
+    classes = np.flatnonzero(np.bincount(data.y))
+    for (j, cuts), own in zip(cut, slots, strict=True):
+        for k in classes[:1] if len(classes) == 2 else classes:
+            inputs.append(_Input(sums[j], cuts, fitted[j].shares[:-1, k].round(12)))
+            lines.append(np.append(inputs[-1].levels, np.nan)[own[rows]])
     columns = [column for column in data.columns if column.nominal] + [Column("")] * len(inputs)
-    coded = replace(data, X=np.reshape(lines, (-1, len(data.y))).T, columns=columns)
+    X, units = np.reshape(lines, (-1, len(rows))).T, np.arange(len(rows))
+    coded = Dataset(X, data.y[rows], columns, row_weights, data.class_weights, units)
     tree = grow_c45(coded, max_leaves=max_leaves).pruned(confidence)
     return Tree(
         [
@@ -100,6 +105,17 @@ def _sums(data: Dataset, scale: ScalingMethod, size: int | float) -> Floats:
     for weights in sums:
         weights /= reading_unit(weights[weights != 0])
     return np.vstack([sums, alone])
+
+
+def _merged(slots: list[Ints], data: Dataset) -> tuple[Ints, Floats]:
+    """One row for all that share their class and every slot, and their weight together."""
+    kinds = data.y
+    for line in slots:
+        kinds = pd.factorize(kinds * (line.max() + 2) + line + 1)[0]
+    weights = np.bincount(kinds, data.row_weights).astype(np.float64)
+    rows = np.zeros(len(weights), np.intp)
+    rows[kinds] = np.arange(len(kinds))
+    return rows[weights > 0], weights[weights > 0]
 
 
 def _restated(split: Split, nominal: Ints, inputs: list[_Input]) -> Split:

@@ -4,7 +4,6 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import xlogy
 
 from gridsift.core.types import Floats, Ints
 from gridsift.data.dataset import Dataset
@@ -29,7 +28,7 @@ class Intervals:
 
     def apply(self, cells: Floats) -> Floats:
         """Return the class probabilities of each cell's interval, rows x classes."""
-        return self.shares[_slots(cells, self.cuts)]
+        return self.shares[slots_of(cells, self.cuts)]
 
 
 def fit_intervals(data: Dataset) -> list[Intervals]:
@@ -39,7 +38,9 @@ def fit_intervals(data: Dataset) -> list[Intervals]:
     for column, cells in zip(data.columns, data.X.T, strict=True):
         cuts = None if column.nominal else entropy_cuts(cells, data.y, data.row_weights)
         size = len(column.values or ()) if cuts is None else len(cuts) + 1
-        counts = _tally(_slots(cells, cuts) % (size + 1), size + 1, data.y, data.n_classes, weights)
+        counts = _tally(
+            slots_of(cells, cuts) % (size + 1), size + 1, data.y, data.n_classes, weights
+        )
         counts[-1] = overall
         fitted.append(Intervals(cuts, counts / counts.sum(axis=1, keepdims=True).clip(1e-300)))
     return fitted
@@ -47,7 +48,8 @@ def fit_intervals(data: Dataset) -> list[Intervals]:
 
 def entropy_cuts(cells: Floats, y: Ints, weights: Floats) -> Floats:
     """Halve a column where the class entropy falls most, while the MDL test accepts a cut."""
-    order = np.argsort(cells)[: np.count_nonzero(~np.isnan(cells))]
+    order = np.fmin(cells, np.inf).argsort()  # NaN would slow the sort tenfold
+    order = order[: np.count_nonzero(~np.isnan(cells))]
     if len(order) < 2:
         return np.empty(0)
     values, y = cells[order], y[order]
@@ -57,14 +59,13 @@ def entropy_cuts(cells: Floats, y: Ints, weights: Floats) -> Floats:
     changes, starts = y[1:] != y[:-1], np.flatnonzero(rises)
     mixed = np.bincount(rises.cumsum()[changes & ~rises], minlength=len(starts) + 1) > 0
     places = starts[changes[starts] | mixed[:-1] | mixed[1:]]
-    runs = np.searchsorted(places, np.arange(len(y)))
-    counts = _tally(runs + 1, len(places) + 2, y, int(y.max()) + 1, weights[order])
-    running = counts.cumsum(axis=0)
+    runs = np.bincount(places + 1, minlength=len(y)).cumsum()
+    running = _tally(y, int(y.max()) + 1, runs + 1, len(places) + 2, weights[order]).cumsum(axis=1)
 
     chosen, pending = [], [(0, len(places) + 1)]
     while pending:
         start, stop = pending.pop()
-        if offset := _accepted_cut(running[start + 1 : stop + 1] - running[start]):
+        if offset := _accepted_cut(running[:, start + 1 : stop + 1] - running[:, start, None]):
             chosen.append(places[start + offset - 1])
             pending += [(start, start + offset), (start + offset, stop)]
     below = np.sort(np.array(chosen, dtype=np.intp))
@@ -73,32 +74,35 @@ def entropy_cuts(cells: Floats, y: Ints, weights: Floats) -> Floats:
 
 
 def _accepted_cut(running: Floats) -> int:
-    """How many runs lie left of the best cut, or 0 if MDL rejects it. Counts are running sums."""
-    whole, left = running[-1], running[:-1]
-    total = whole.sum()
-    if not len(left) or total <= 1:
+    """How many runs lie left of the best cut, or 0 if MDL rejects it.
+
+    ``running`` is classes x runs: the weight up to the end of each.
+    """
+    running = running[running[:, -1] > _TIE]
+    total = running[:, -1].sum()
+    if len(running) < 2 or running.shape[1] < 2 or total <= 1:
         return 0
-    right = (whole - left).clip(0)
-    remaining = _information(left) + _information(right)
-    best = int(np.argmax(remaining <= remaining.min() + _TIE * total))
-    parts = np.array([whole, left[best], right[best]])
-    information, kinds = _information(parts), np.count_nonzero(parts > _TIE, axis=1)
-    tables = kinds * information / parts.sum(axis=1).clip(_TIE) @ [1, -1, -1]
-    cost = math.log(total - 1) + math.log(3 ** int(kinds[0]) - 2) - tables
-    return best + 1 if information[0] - remaining[best] > max(cost, _TIE) else 0
+    sides = np.array([running, running[:, -1:] - running])
+    information = _n_log_n(sides.sum(axis=1)) - _n_log_n(sides).sum(axis=1)  # entropy x weight
+    whole, remaining = information[0, -1], information[0, :-1] + information[1, :-1]
+    best = int((remaining <= remaining.min() + _TIE * total).argmax())
+    parts = sides[..., best]
+    entropies = information[:, best] / np.maximum(parts.sum(axis=1), _TIE)
+    tables = len(running) * whole / total - (parts > _TIE).sum(axis=1) @ entropies
+    cost = math.log(total - 1) + math.log(3 ** len(running) - 2) - tables
+    return best + 1 if whole - remaining[best] > max(cost, _TIE) else 0
 
 
-def _information(counts: Floats) -> Floats:
-    """The entropy of each line in nats, times its weight."""
-    totals = counts.sum(axis=1)
-    return xlogy(totals, totals) - xlogy(counts, counts).sum(axis=1)
+def _n_log_n(weights: Floats) -> Floats:
+    return weights * np.log(np.maximum(weights, 1e-300))
 
 
-def _slots(cells: Floats, cuts: Floats | None) -> Ints:
+def slots_of(cells: Floats, cuts: Floats | None) -> Ints:
+    """Each cell's interval or nominal value, or -1 if it is missing."""
     slots = cells if cuts is None else np.searchsorted(cuts, cells)
     return np.where(np.isnan(cells), -1, slots).astype(np.intp)
 
 
-def _tally(slots: Ints, n_slots: int, y: Ints, n_classes: int, weights: Floats) -> Floats:
-    counts = np.bincount(slots * n_classes + y, weights, n_slots * n_classes)
-    return counts.astype(np.float64).reshape(n_slots, n_classes)
+def _tally(first: Ints, n_first: int, second: Ints, n_second: int, weights: Floats) -> Floats:
+    counts = np.bincount(first * n_second + second, weights, n_first * n_second)
+    return np.asarray(counts, np.float64).reshape(n_first, n_second)
