@@ -18,6 +18,7 @@ _MOST_KNOTS = 1000
 # most in dry-bean, whose components do best unbent, and 4 or more in the gas tables.
 _LONG_TAILS = 2.0
 _NORMAL_QUARTILES = 1.349  # their distance, in standard deviations
+_QUARTERS = np.array([0.25, 0.5, 0.75])
 _WILD, _MOST_WILD = 30, 3
 _ROUNDING = 8 * np.finfo(np.float64).eps  # values this close, for their size, are one value
 
@@ -55,13 +56,14 @@ def fit_scaler(
     outputs: list[tuple[float, float, float]] = []
     curves = []
     for column, cells, mean, deviation in zip(columns, X.T, means, deviations, strict=True):
-        own = _suited(method, cells, weights, deviation)
         if column.values is not None:
-            codes, counts = _known(cells, weights)
-            totals = np.bincount(codes.astype(np.intp), counts, len(column.values))
+            known = ~np.isnan(cells)
+            totals = np.bincount(cells[known].astype(np.intp), weights[known], len(column.values))
             outputs += [(share, 0.0, 1.0) for share in totals / (totals.sum() or 1)]
-        elif own in ("uniform", "normal"):
-            values, counts = _known(cells, weights) if deviation else (np.array([mean]), np.ones(1))
+        elif (own := _suited(method, cells, weights, deviation)) in ("uniform", "normal"):
+            values, counts = (
+                _rising(cells, weights) if deviation else (np.array([mean]), np.ones(1))
+            )
             curves.append(_rank_curve(len(outputs), values, counts, own))
             outputs.append((_quartiles(values, counts)[1], 0.0, 1.0))
         elif not deviation:
@@ -69,7 +71,7 @@ def fit_scaler(
         elif own == "standard":
             outputs.append((mean, mean, deviation))
         else:
-            outputs.append(_by_order(*_known(cells, weights), own, deviation))
+            outputs.append(_by_order(*_rising(cells, weights), own, deviation))
     layout = output_layout(columns)
     fill, center, scale = np.reshape(outputs, (-1, 3)).T.tolist()
     sources, indicated = [source for source, _ in layout], [code for _, code in layout]
@@ -99,8 +101,8 @@ def _suited(
     """What ``auto`` comes to for a column. A flag has no tails, however rare it is."""
     if method != "auto":
         return method
-    values, counts = _tally(*_known(cells, weights))
-    if len(values) < 3:
+    values, counts = _rising(cells, weights)
+    if np.count_nonzero(values[1:] > values[:-1]) < 2:
         return "standard"
     lower, _, upper = _quartiles(values, counts)
     return "normal" if deviation > _LONG_TAILS * (upper - lower) / _NORMAL_QUARTILES else "standard"
@@ -121,9 +123,11 @@ def _moments(X: Floats, weights: Floats) -> tuple[Floats, Floats]:
     return low + span * means, span * np.sqrt(variances)
 
 
-def _known(cells: Floats, weights: Floats) -> tuple[Floats, Floats]:
-    known = ~np.isnan(cells)
-    return cells[known], weights[known]
+def _rising(cells: Floats, weights: Floats) -> tuple[Floats, Floats]:
+    """The known values in order, and their weights."""
+    keys = np.fmin(cells, np.inf)  # NaN would slow the sort tenfold
+    order = keys.argsort()[: np.count_nonzero(cells == cells)]
+    return cells[order], weights[order]
 
 
 def _by_order(
@@ -132,26 +136,22 @@ def _by_order(
     """The fill, center and scale of a varying column, under ``minmax`` or ``robust``."""
     lower, median, upper = _quartiles(values, weights)
     if method == "minmax":
-        return median, values.min(), np.ptp(values)
+        return median, values[0], values[-1] - values[0]
     # Where most values are equal, a scale of 1 would make the result depend on the unit.
     return median, median, upper - lower if upper - lower > _ROUNDING * abs(median) else deviation
 
 
-def _tally(values: Floats, weights: Floats) -> tuple[Floats, Floats]:
-    distinct, places = np.unique(values, return_inverse=True)
-    return distinct, np.bincount(places, weights).astype(np.float64)
-
-
 def _quartiles(values: Floats, weights: Floats) -> Floats:
-    """NumPy's default quartiles, as if each row were repeated by its weight."""
-    distinct, counts = _tally(values, weights)
-    ends = counts.cumsum()
-    ranks = np.column_stack([ends - counts, ends - min(1.0, weights.min())]).ravel()
-    return np.interp(ranks[-1] * np.array([0.25, 0.5, 0.75]), ranks, distinct.repeat(2))
+    """NumPy's default quartiles of rising values, as if each were repeated by its weight."""
+    ranks = weights.cumsum().repeat(2)  # each one's first, and its last
+    ranks[::2] -= weights
+    ranks[1::2] -= min(1.0, weights.min())
+    return np.interp(ranks[-1] * _QUARTERS, ranks, values.repeat(2))
 
 
 def _rank_curve(output: int, values: Floats, weights: Floats, method: ScalingMethod) -> Curve:
-    knots, counts = _tally(values, weights)
+    firsts = np.append(True, values[1:] > values[:-1]).nonzero()[0]
+    knots, counts = values[firsts], np.add.reduceat(weights, firsts)
     levels = (counts.cumsum() - counts / 2) / counts.sum()
     if method == "normal":
         levels = ndtri(levels.clip(_ROUNDING, 1 - _ROUNDING))

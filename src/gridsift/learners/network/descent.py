@@ -12,8 +12,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy import float32 as f32
 
-from gridsift.core.compiled import REORDER, helper, kernel
+from gridsift.core.compiled import helper, kernel
 from gridsift.core.types import Floats, Ints, Singles
+from gridsift.learners.exponential import exp
 
 _BETA_1, _BETA_2 = 0.9, 0.999  # Adam's published defaults
 _AVERAGING = 0.98  # the stored weights are an average over about 50 steps
@@ -79,17 +80,7 @@ class Adam:
         return [part.reshape(n, -1) for part, n in zip(flat, self._net.widths[1:], strict=True)]
 
 
-@helper(fastmath=REORDER)
-def _exp(x: np.float32) -> np.float32:
-    """For x up to 0. Unlike the library's, this runs on many numbers at once."""
-    x = (x if x > f32(-30) else f32(-30)) * f32(1 / 64)
-    power = f32(1) + x * (f32(1) + x * (f32(1 / 2) + x * (f32(1 / 6) + x * f32(1 / 24))))
-    for _ in range(6):
-        power *= power
-    return power
-
-
-@helper(fastmath=REORDER)
+@helper(allocates=False)
 def _score(
     rows: NetworkRows, chosen: Ints, outputs: Singles, errors: Singles, scratch: Singles
 ) -> float:
@@ -103,7 +94,7 @@ def _score(
             top[i] = outputs[k, i] if outputs[k, i] > top[i] else top[i]
     for k in range(n_classes):
         for i in range(size):
-            errors[k, i] = _exp(outputs[k, i] - top[i])
+            errors[k, i] = exp(outputs[k, i] - top[i])
             total[i] += errors[k, i]
     loss = 0.0
     for i in range(len(chosen)):
@@ -118,7 +109,7 @@ def _score(
     return loss
 
 
-@helper(fastmath=REORDER)
+@helper(allocates=False)
 def _step(
     net: _Net, weights: Singles, average: Singles, step: int, rate: float, decay: float
 ) -> None:
@@ -137,13 +128,7 @@ def _step(
         average[i] = blended if abs(blended) > _TINY else f32(0)
 
 
-@helper()
-def _layer(flat: Singles, net: _Net, depth: int | np.intp) -> Singles:
-    part = flat[net.starts[depth] : net.starts[depth + 1]]
-    return part.reshape((net.widths[depth + 1], net.widths[depth] + 1))
-
-
-@kernel(fastmath=REORDER)
+@kernel()
 def _pass(
     rows: NetworkRows,
     order: Ints,
@@ -156,7 +141,7 @@ def _pass(
 ) -> float:
     """Return the rows' mean loss, and learn from them unless the rate is 0."""
     widths, batch, activations, errors = net.widths, net.batch, net.activations, net.errors
-    size, last = len(batch), len(widths) - 2
+    starts, size, last = net.starts, len(batch), len(widths) - 2
     loss = weight = 0.0
     for start in range(0, len(order), size):
         chosen = order[start : start + size]
@@ -166,29 +151,39 @@ def _pass(
             for j in range(batch.shape[1]):
                 batch[i, j] = rows.inputs[row, j]
 
-        np.dot(_layer(weights, net, np.intp(0)), batch.T, activations[0][: widths[1]])
-        for depth in range(1, last + 1):
-            below = activations[depth - 1][: widths[depth] + 1]
-            for unit in range(widths[depth]):
+        for depth in range(last + 1):
+            shape = widths[depth + 1], widths[depth] + 1
+            layer = weights[starts[depth] : starts[depth + 1]].reshape(shape)
+            outputs = activations[depth][: shape[0]]
+            if depth:
+                np.dot(layer, activations[depth - 1][: shape[1]], outputs)
+            else:
+                np.dot(layer, batch.T, outputs)
+            if depth == last:
+                loss += _score(rows, chosen, outputs, errors[last], net.scratch)
+                break
+            for unit in range(shape[0]):
                 for i in range(size):
-                    below[unit, i] = below[unit, i] if below[unit, i] > 0 else f32(0)
-            np.dot(_layer(weights, net, depth), below, activations[depth][: widths[depth + 1]])
-        loss += _score(rows, chosen, activations[last][: widths[-1]], errors[last], net.scratch)
+                    outputs[unit, i] = outputs[unit, i] if outputs[unit, i] > 0 else f32(0)
         if rate == 0:
             continue
 
-        for depth in range(last, 0, -1):
-            error, below = (
-                errors[depth][: widths[depth + 1]],
-                activations[depth - 1][: widths[depth] + 1],
+        for depth in range(last, -1, -1):
+            shape, first, end = (
+                (widths[depth + 1], widths[depth] + 1),
+                starts[depth],
+                starts[depth + 1],
             )
-            back = errors[depth - 1][: widths[depth] + 1]
-            np.dot(error, below.T, _layer(net.gradient, net, depth))
-            np.dot(_layer(weights, net, depth).T, error, back)
+            error, gradient = errors[depth][: shape[0]], net.gradient[first:end].reshape(shape)
+            if not depth:
+                np.dot(error, batch, gradient)
+                break
+            below, back = activations[depth - 1][: shape[1]], errors[depth - 1][: shape[1]]
+            np.dot(error, below.T, gradient)
+            np.dot(weights[first:end].reshape(shape).T, error, back)
             for unit in range(widths[depth]):
                 for i in range(size):
                     back[unit, i] *= f32(below[unit, i] > 0)
-        np.dot(errors[0][: widths[1]], batch, _layer(net.gradient, net, np.intp(0)))
         step += 1
         _step(net, weights, average, step, rate, decay)
     return loss / weight

@@ -19,10 +19,13 @@ from gridsift.model.network import Layer, Network
 MAX_EPOCHS = 500
 
 _L2_PENALTY = 0.2  # the penalty on squared weights, against the summed loss of all rows
+_RATE, _RATE_INPUTS = 0.02, 32  # averaging the weights takes out the noise of so high a rate
 _BATCH, _HELD_OUT = 200, 0.1  # as in scikit-learn's MLPClassifier
 _FEWEST_HELD, _MOST_HELD = 150, 20_000  # fewer give too noisy a loss, and more only cost time
 _FEWEST_HELD_UNITS = 5  # the rows of a unit err together, so units are what counts
-_PATIENCE_STEPS, _PATIENCE_EPOCHS = 600, 3  # without progress: many times the span of the average
+_PATIENCE_STEPS = 600  # without progress: many times the span of the average
+_PATIENCE_REACH = 6  # or as many steps as could move a weight so far
+_LEAST_PATIENCE, _MOST_PATIENCE = 3, 50  # epochs
 # A loss counts as better once it has fallen by this share. A training loss creeps down for ever.
 _HELD_PROGRESS, _TRAINING_PROGRESS = 0.001, 0.025
 _SMALL_LOSS = 0.1  # added in, so that a loss near 0 need not keep on halving
@@ -56,7 +59,7 @@ def fit_network(
     scale: ScalingMethod = "auto",
     pca: int | float | None = None,
     hidden: Sequence[int] = (32,),
-    learning_rate: float = 0.005,
+    learning_rate: float | None = None,
     max_epochs: int = MAX_EPOCHS,
     seed: int = 0,
     early_stopping: bool = True,
@@ -67,6 +70,7 @@ def fit_network(
     ----------
     pca : a count of principal components or a share of variance, to train on those.
     hidden : the width of each hidden layer.
+    learning_rate : by default 0.02, and less where a unit has over 32 inputs, whose steps add up.
     early_stopping : whether to stop once the loss no longer falls: that of a held-out tenth of the
         rows or, where those would be too few, that of the training rows.
     """
@@ -91,7 +95,8 @@ def fit_network(
         n_batches = max(-(-len(training) // _BATCH), min(len(training) // 16, 4))
         widths = [inputs.shape[1] - 1, *hidden, data.n_classes]
         adam = Adam(widths, -(-len(training) // n_batches), random)
-        patience = max(_PATIENCE_EPOCHS, min(_PATIENCE_STEPS // n_batches, 50))
+        rate = learning_rate or _RATE * min(1, _RATE_INPUTS / max(widths[:-1])) ** 0.5
+        patience = _patience(rate, n_batches)
         progress = _HELD_PROGRESS if len(held) else _TRAINING_PROGRESS
 
         losses: list[float] = []
@@ -99,14 +104,12 @@ def fit_network(
         best, kept, layers = np.inf, 0, []
         for epoch in range(1, max_epochs + 1):
             random.shuffle(training)
-            losses.append(adam.learn(rows, training, learning_rate, _L2_PENALTY / len(training)))
+            losses.append(adam.learn(rows, training, rate, _L2_PENALTY / len(training)))
             if len(held):
                 held_losses.append(adam.loss(rows, held))
             loss = (held_losses or losses)[-1]
             if not np.isfinite(loss):
-                raise InputError(
-                    "Training diverged. Lower the learning rate, {rate:g}.", rate=learning_rate
-                )
+                raise InputError("Training diverged. Lower the learning rate, {rate:g}.", rate=rate)
             if best - loss > progress * (loss + _SMALL_LOSS) or not early_stopping:
                 best, kept, layers = loss, epoch, adam.layers()
             elif epoch - kept >= patience:
@@ -121,6 +124,12 @@ def fit_network(
         stored[0] = first, stored[0][1] - first @ components.mean
     network = Network(scaler, [Layer.of(*layer) for layer in stored])
     return Trained(network, components, losses, held_losses, kept, converged)
+
+
+def _patience(rate: float, n_batches: int) -> int:
+    """The epochs to wait for progress. Longer steps show sooner whether more is to be had."""
+    steps = min(_PATIENCE_STEPS, _PATIENCE_REACH / rate)
+    return min(max(int(steps) // n_batches, _LEAST_PATIENCE), _MOST_PATIENCE)
 
 
 def _half_whitening(components: Components) -> Floats:
