@@ -4,7 +4,7 @@ from numpy.testing import assert_allclose
 from scipy.optimize import minimize
 from scipy.special import log_softmax
 
-from gridsift.learners.logistic.kernels import descend, shrink
+from gridsift.learners.logistic.kernels import Descent, descend, shrink
 from gridsift.learners.logistic.problem import LogisticProblem
 
 
@@ -65,7 +65,9 @@ def test_descend_finds_the_optimum_among_the_free_coefficients():
         return loss + ridge @ flat**2 / 2, (gradient.ravel() + ridge * flat) * free
 
     found, arrays = np.zeros(15), (problem.tiles, problem.labels, problem.weights)
-    assert descend(*arrays, ridge, (free * 1.0).reshape(15, 1, 1), found, free, 1e-9, 100)
+    assert descend(
+        *arrays, ridge, (free * 1.0).reshape(15, 1, 1), found, free, 1e-9, 100, Descent.of(3, 15)
+    )
     assert_allclose(found, minimize(objective, np.zeros(15), jac=True).x, atol=1e-4)
 
 

@@ -25,18 +25,6 @@ from gridsift.learners.forest.splits import (
     Search,
     best_split,
 )
-from gridsift.model.forest_lanes import (
-    LANES,
-    any_of,
-    append,
-    first_lanes,
-    greatest,
-    i64,
-    least,
-    load,
-    spread,
-    where,
-)
 from gridsift.model.forest_nodes import (
     BITS,
     LEAF,
@@ -56,6 +44,18 @@ from gridsift.model.forest_walk import (
     goes_second,
     open_children,
     skip_children,
+)
+from gridsift.model.lanes import (
+    LANES,
+    any_of,
+    append,
+    first_lanes,
+    greatest,
+    i64,
+    least,
+    load,
+    spread,
+    where,
 )
 
 

@@ -12,17 +12,6 @@ from numpy import uint64 as u64
 
 from gridsift.core.compiled import helper, kernel
 from gridsift.core.types import Floats, Ints, Mask
-from gridsift.model.forest_lanes import (
-    LANES,
-    append,
-    first_lanes,
-    i64,
-    load,
-    spread,
-    store,
-    take,
-    where,
-)
 from gridsift.model.forest_nodes import BITS, MIX, SPLIT, WHOLE, Bins, Codes, Trees, Words
 from gridsift.model.forest_walk import (
     Queues,
@@ -33,6 +22,17 @@ from gridsift.model.forest_walk import (
     link_nodes,
     open_children,
     skip_children,
+)
+from gridsift.model.lanes import (
+    LANES,
+    append,
+    first_lanes,
+    i64,
+    load,
+    spread,
+    store,
+    take,
+    where,
 )
 
 _MOST_ROWS = 1 << 13  # in a block, so that what is kept for them stays in the cache

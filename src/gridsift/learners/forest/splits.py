@@ -16,7 +16,9 @@ from numpy import uint64 as u64
 
 from gridsift.core.compiled import helper
 from gridsift.learners.forest.bootstrap import FOR_COLUMNS, random_below
-from gridsift.model.forest_lanes import (
+from gridsift.model.forest_nodes import BITS, MISSING, Codes, Words
+from gridsift.model.forest_walk import Queues
+from gridsift.model.lanes import (
     LANES,
     any_of,
     as_floats,
@@ -32,8 +34,6 @@ from gridsift.model.forest_lanes import (
     take,
     where,
 )
-from gridsift.model.forest_nodes import BITS, MISSING, Codes, Words
-from gridsift.model.forest_walk import Queues
 
 BANDS = 64
 SUMS = LANES + BANDS  # a class's running sums follow lanes of 0

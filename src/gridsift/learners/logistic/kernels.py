@@ -1,15 +1,30 @@
 """The compiled loops of logistic regression.
 
-Rows come in ``tiles`` of shape (tiles, features, TILE), so that the loops over rows are
-vectorized and stay in the cache; ``labels`` and ``weights`` are (tiles, TILE). A tile is worked in
+Rows come in ``tiles`` of shape (tiles, features, TILE), so that the loops over rows run on
+lanes and stay in the cache; ``labels`` and ``weights`` are (tiles, TILE). A tile is worked in
 float32, and sums over tiles are float64. ``coef`` is classes x features, flattened.
 """
 
+from typing import Any, NamedTuple
+
 import numpy as np
+from numpy import uint64 as u64
 from numpy.typing import NDArray
 
 from gridsift.core.compiled import REORDER, helper, kernel
 from gridsift.core.types import Floats, Mask, Singles
+from gridsift.model.lanes import (
+    LANES,
+    as_floats,
+    as_whole,
+    load,
+    multiply_add,
+    same_bits,
+    spread,
+    store,
+    sum_of,
+    where,
+)
 
 Labels = NDArray[np.int32]
 
@@ -17,78 +32,97 @@ TILE = 256  # rows whose logits stay in the first-level cache
 LOSS_NOISE = 1e-6  # of the loss: what float32 cannot tell apart
 _MEMORY = 24  # L-BFGS's stored pairs
 _LEAST_LOGIT = -30.0  # below the largest; products of smaller odds would be slow subnormals
-
-f32 = np.float32
-
-
-@helper(fastmath=REORDER)
-def _exp(x: np.float32) -> np.float32:
-    """exp for -87 < x <= 0. The library's is a call, which would stop the vectorizer."""
-    power = np.int32(x * f32(1.442695041) - f32(0.5))
-    r = x - f32(power) * f32(0.6931471806)
-    tail = f32(1 / 24) + r * (f32(1 / 120) + r * (f32(1 / 720) + r * f32(1 / 5040)))
-    series = f32(1) + r * (f32(1) + r * (f32(1 / 2) + r * (f32(1 / 6) + r * tail)))
-    return series * np.int32((power + 127) << 23).view(np.float32)
+_FEATURES_AT_ONCE = 16  # a tile's rows of more would push each other out of the cache
+_LOG_2 = 0.6931471806
 
 
-@helper(fastmath=REORDER)
-def _log(x: np.float32) -> np.float32:
-    """log for x >= 1, from the series of artanh."""
-    power = np.int32((f32(x * f32(1.414213562)).view(np.int32) >> 23) - 127)
-    mantissa = x * np.int32((127 - power) << 23).view(np.float32)
-    r = (mantissa - f32(1)) / (mantissa + f32(1))
-    s = r * r
-    series = f32(2) + s * (f32(2 / 3) + s * (f32(2 / 5) + s * f32(2 / 7)))
-    return f32(power) * f32(0.6931471806) + r * series
+class Descent(NamedTuple):
+    """Room for `descend`. A *slope* is a gradient, followed by its product with the inverse."""
+
+    work: Singles  # for `evaluate`
+    no_proba: Singles
+    moves: Floats  # (memory, size) the last steps
+    changes: Floats  # (memory, 2 x size) of the slope, in each of those
+    curvatures: Floats  # (memory,)
+    alphas: Floats  # (memory,)
+    slope: Floats  # (2 x size,)
+    before: Floats  # the last slope
+    step: Floats  # (size,)
+
+    @classmethod
+    def of(cls, n_classes: int, size: int) -> "Descent":
+        work = np.empty((n_classes, TILE), np.float32)
+        memory = np.empty((_MEMORY, size)), np.empty((_MEMORY, 2 * size)), *np.empty((2, _MEMORY))
+        slopes = np.empty(2 * size), np.zeros(2 * size)
+        return cls(work, np.empty((0, 0, 0), np.float32), *memory, *slopes, np.zeros(size))
 
 
-@helper(fastmath=REORDER)
+@helper(allocates=False)
+def _exp(x: Any) -> Any:
+    """exp of lanes up to 0, which are first raised to the least logit."""
+    x = where(x > _LEAST_LOGIT, x, _LEAST_LOGIT)
+    power = as_whole(multiply_add(x, 1 / _LOG_2, -0.5))
+    r, series = multiply_add(as_floats(power), -_LOG_2, x), spread(1 / 5040)
+    for term in (1 / 720, 1 / 120, 1 / 24, 1 / 6, 1 / 2, 1.0, 1.0):
+        series = multiply_add(series, r, term)
+    return series * same_bits(power + 127 << 23)
+
+
+@helper(allocates=False)
+def _log(x: Any) -> Any:
+    """log of lanes from 1 up, by the series of artanh."""
+    power = (same_bits(x * 1.414213562) >> 23) - 127
+    mantissa = x * same_bits(spread(127) - power << 23)
+    r, series = (mantissa - 1) / (mantissa + 1), spread(2 / 7)
+    for term in (2 / 5, 2 / 3, 2.0):
+        series = multiply_add(series, r * r, term)
+    return multiply_add(as_floats(power), _LOG_2, r * series)
+
+
+@helper(allocates=False, inline="always")
 def _multiply(coef: Floats, tile: Singles, logits: Singles) -> None:
-    """Set ``logits`` to ``coef @ tile``. Four features at a time spare most loads and stores."""
-    n = len(tile)
-    for k in range(len(logits)):
-        for i in range(TILE):
-            logits[k, i] = 0
-    for j in range(0, n - 3, 4):
-        for k in range(len(logits)):
-            at = k * n + j
-            a, b, c, d = f32(coef[at]), f32(coef[at + 1]), f32(coef[at + 2]), f32(coef[at + 3])
-            if a != 0 or b != 0 or c != 0 or d != 0:
-                for i in range(TILE):
-                    first = a * tile[j, i] + b * tile[j + 1, i]
-                    logits[k, i] += first + c * tile[j + 2, i] + d * tile[j + 3, i]
-    for j in range(n - n % 4, n):
-        for k in range(len(logits)):
-            a = f32(coef[k * n + j])
-            for i in range(TILE):
-                logits[k, i] += a * tile[j, i]
+    """Set ``logits`` to ``coef @ tile``. Four sums at a time keep the processor busy."""
+    n, size = tile.shape
+    for first in range(0, n, _FEATURES_AT_ONCE):
+        end = first + _FEATURES_AT_ONCE if first + _FEATURES_AT_ONCE < n else n
+        for at in range(0, len(logits) * size, 4 * LANES):
+            a = b = c = d = spread(0.0)
+            if first:
+                a, b = load(logits, at), load(logits, at + LANES)
+                c, d = load(logits, at + 2 * LANES), load(logits, at + 3 * LANES)
+            for j in range(first, end):
+                factor, rows = coef[u64(at // TILE * n + j)], j * TILE + at % TILE
+                if factor:
+                    a = multiply_add(load(tile, rows), factor, a)
+                    b = multiply_add(load(tile, rows + LANES), factor, b)
+                    c = multiply_add(load(tile, rows + 2 * LANES), factor, c)
+                    d = multiply_add(load(tile, rows + 3 * LANES), factor, d)
+            store(logits, at, a)
+            store(logits, at + LANES, b)
+            store(logits, at + 2 * LANES, c)
+            store(logits, at + 3 * LANES, d)
 
 
-@helper(fastmath=REORDER)
+@helper(allocates=False, inline="always")
 def _correlate(residuals: Singles, tile: Singles, gradient: Floats) -> None:
-    """Add ``residuals @ tile.T`` to ``gradient``, in the same way."""
-    n = len(tile)
-    for j in range(0, n - 3, 4):
-        for k in range(len(residuals)):
-            a = b = c = d = f32(0)
-            for i in range(TILE):
-                a += residuals[k, i] * tile[j, i]
-                b += residuals[k, i] * tile[j + 1, i]
-                c += residuals[k, i] * tile[j + 2, i]
-                d += residuals[k, i] * tile[j + 3, i]
-            gradient[k * n + j] += a
-            gradient[k * n + j + 1] += b
-            gradient[k * n + j + 2] += c
-            gradient[k * n + j + 3] += d
-    for j in range(n - n % 4, n):
-        for k in range(len(residuals)):
-            a = f32(0)
-            for i in range(TILE):
-                a += residuals[k, i] * tile[j, i]
-            gradient[k * n + j] += a
+    """Add ``residuals @ tile.T`` to ``gradient``, two features by two classes at a time."""
+    (n, size), n_classes = tile.shape, len(residuals)
+    for j in range(0, n, 2):
+        for k in range(0, n_classes, 2):
+            other_j, other_k = j + (j + 1 < n), k + (k + 1 < n_classes)  # or the last once more
+            a = b = c = d = spread(0.0)
+            for i in range(0, size, LANES):
+                one, other = load(tile, j * TILE + i), load(tile, other_j * TILE + i)
+                first, second = load(residuals, k * TILE + i), load(residuals, other_k * TILE + i)
+                a, b = multiply_add(first, one, a), multiply_add(first, other, b)
+                c, d = multiply_add(second, one, c), multiply_add(second, other, d)
+            gradient[u64(other_k * n + other_j)] += sum_of(d) * (other_k > k and other_j > j)
+            gradient[u64(other_k * n + j)] += sum_of(c) * (other_k > k)
+            gradient[u64(k * n + other_j)] += sum_of(b) * (other_j > j)
+            gradient[u64(k * n + j)] += sum_of(a)
 
 
-@kernel(fastmath=REORDER)
+@kernel(allocates=False)
 def evaluate(
     tiles: Singles,
     labels: Labels,
@@ -96,86 +130,80 @@ def evaluate(
     coef: Floats,
     gradient: Floats,
     proba: Singles,
+    work: Singles,
 ) -> tuple[float, float]:
     """Return the summed log-loss and the weight of the rows predicted right.
 
-    Fills ``gradient``, unless that is empty. ``proba`` is (tiles, classes, TILE) and receives the
-    probabilities; a caller with no use for them passes a single tile.
+    Fills ``gradient``, unless that is empty, and likewise ``proba``, (tiles, classes, TILE).
+    ``work`` is (classes, TILE), and holds a tile's logits, then its odds, then its residuals.
     """
-    n_classes = proba.shape[1]
-    work = np.empty((n_classes, TILE), np.float32)  # logits, then odds, then residuals
-    top, own = np.empty(TILE, np.float32), np.empty(TILE, np.float32)
-    answer, other_odds = np.empty(TILE, np.float32), np.empty(TILE, np.float32)
     for c in range(len(gradient)):
         gradient[c] = 0.0
     loss = right = 0.0
     for t in range(len(tiles)):
-        _multiply(coef, tiles[t], work)
-
-        for i in range(TILE):
-            top[i], own[i], answer[i], other_odds[i] = work[0, i], 0, 0, 0
-        for k in range(1, n_classes):
-            for i in range(TILE):
-                logit, highest, best = work[k, i], top[i], answer[i]
-                answer[i] = f32(k) if logit > highest else best
-                top[i] = logit if logit > highest else highest
-        for k in range(n_classes):
-            for i in range(TILE):
-                logit, mine = work[k, i] - top[i], f32(labels[t, i] == k)
-                odds = _exp(logit if logit > f32(_LEAST_LOGIT) else f32(_LEAST_LOGIT))
-                work[k, i] = odds
-                own[i] += mine * logit
-                other_odds[i] += (f32(1) - mine) * odds
-        for i in range(TILE):
-            total = other_odds[i] + _exp(
-                own[i] if own[i] > f32(_LEAST_LOGIT) else f32(_LEAST_LOGIT)
-            )
-            loss += weights[t, i] * (_log(total) - own[i])
-            right += weights[t, i] * f32(answer[i] == f32(labels[t, i]))
-            top[i] = f32(1) / total
-        kept = t if t < len(proba) else 0
-        for k in range(n_classes):
-            for i in range(TILE):
+        tile = tiles[t]
+        _multiply(coef, tile, work)
+        for i in range(0, tiles.shape[2], LANES):
+            label, weight = load(labels, t * TILE + i), load(weights, t * TILE + i)
+            top, answer = spread(-np.inf), spread(0)
+            for k in range(len(work)):
+                logit = load(work, k * TILE + i)
+                top, answer = where(logit > top, logit, top), where(logit > top, spread(k), answer)
+            own = others = total = spread(0.0)
+            for k in range(len(work)):
+                logit = load(work, k * TILE + i) - top
+                odds = _exp(logit)
+                store(work, k * TILE + i, odds)
+                own, others = (
+                    where(label == k, logit, own),
+                    where(label == k, others, others + odds),
+                )
+                total = total + odds
+            loss += sum_of(weight * (_log(total) - own))
+            right += sum_of(where(answer == label, weight, 0))
+            share = spread(1.0) / total
+            for k in range(len(work)):
+                odds = load(work, k * TILE + i)
+                if len(proba):
+                    store(proba, (t * len(work) + k) * TILE + i, odds * share)
                 # The other classes' share is 1 - p without the cancellation.
-                odds, others, share = work[k, i], other_odds[i], top[i]
-                proba[kept, k, i] = odds * share
-                work[k, i] = weights[t, i] * share * (-others if labels[t, i] == k else odds)
+                store(work, k * TILE + i, weight * share * where(label == k, others * -1, odds))
         if len(gradient):
-            _correlate(work, tiles[t], gradient)
+            _correlate(work, tile, gradient)
     return loss, right
 
 
-@helper(fastmath=REORDER)
+@helper(allocates=False, fastmath=REORDER)
 def _dot(a: Floats, b: Floats) -> float:
+    """Here and in `_add`, the second array may be the longer."""
     total = 0.0
     for c in range(len(a)):
         total += a[c] * b[c]
     return total
 
 
-@helper(fastmath=REORDER)
+@helper(allocates=False, fastmath=REORDER)
 def _add(target: Floats, factor: float, source: Floats) -> None:
     for c in range(len(target)):
         target[c] += factor * source[c]
 
 
-@helper(fastmath=REORDER)
+@helper(allocates=False, inline="always")
 def _precondition(inverse: Floats, vector: Floats, n_features: int, out: Floats) -> None:
     """Multiply by a block-diagonal matrix, less the common shift, which the softmax ignores."""
-    size, n_classes = inverse.shape[1], len(vector) // n_features
+    size = inverse.shape[1]
     for b in range(len(inverse)):
-        part = vector[b * size : (b + 1) * size]
         for r in range(size):
-            out[b * size + r] = _dot(inverse[b, r], part)
+            out[b * size + r] = _dot(inverse[b, r], vector[b * size :])
     for j in range(n_features):
         shift = 0.0
-        for k in range(n_classes):
-            shift += out[k * n_features + j]
-        for k in range(n_classes):
-            out[k * n_features + j] -= shift / n_classes
+        for c in range(j, len(out), n_features):
+            shift += out[c] * n_features / len(out)
+        for c in range(j, len(out), n_features):
+            out[c] -= shift
 
 
-@kernel(fastmath=REORDER)
+@kernel(allocates=False, fastmath=REORDER)
 def descend(
     tiles: Singles,
     labels: Labels,
@@ -186,6 +214,7 @@ def descend(
     free: Mask,
     tolerance: float,
     max_steps: int,
+    room: Descent,
 ) -> bool:
     """Move ``coef`` toward the least log-loss plus ridge; return whether it converged.
 
@@ -193,16 +222,13 @@ def descend(
     taken nearby, which is zero where ``coef`` is not ``free``. It has converged when the Newton
     decrement is below ``tolerance``.
     """
-    size, n_features = len(coef), tiles.shape[1]
-    proba = np.empty((1, size // n_features, TILE), np.float32)
-    moves, changes = np.empty((_MEMORY, size)), np.empty((_MEMORY, size))
-    curvatures, alphas = np.empty(_MEMORY), np.empty(_MEMORY)
-    gradient, before, rest, step = np.empty(size), np.empty(size), np.empty(size), np.empty(size)
+    work, no_proba, moves, changes, curvatures, alphas, slope, before, step = room
+    gradient, scaled = slope[: len(coef)], slope[len(coef) :]
     objective, decrement, length, gamma, known = np.inf, 0.0, 0.0, 1.0, 0
     for count in range(max_steps + 1):
         for _ in range(40):
-            value = evaluate(tiles, labels, weights, coef, gradient, proba)[0]
-            for c in range(size):
+            value = evaluate(tiles, labels, weights, coef, gradient, no_proba, work)[0]
+            for c in range(len(coef)):
                 gradient[c] = gradient[c] + ridge[c] * coef[c] if free[c] else 0.0
                 value += 0.5 * ridge[c] * coef[c] * coef[c]
             if count == 0 or value <= objective * (1 + LOSS_NOISE) + tolerance:
@@ -212,42 +238,42 @@ def descend(
             shorter = length * (kept if kept > 0.1 else 0.1)
             _add(coef, length - shorter, step)
             length = shorter
-        objective = value
+        objective, slot = value, known % _MEMORY
 
-        if count > 0:
-            slot = known % _MEMORY
-            for c in range(size):
-                moves[slot, c], changes[slot, c] = -length * step[c], gradient[c] - before[c]
-            curvatures[slot] = _dot(moves[slot], changes[slot])
-            known = known + 1 if curvatures[slot] > 0 else 0
-            if known:
-                _precondition(inverse, changes[slot], n_features, step)
-                gamma = curvatures[slot] / _dot(changes[slot], step)
-        for c in range(size):
-            before[c] = rest[c] = gradient[c]
+        _precondition(inverse, gradient, tiles.shape[1], scaled)
+        change = changes[slot]
+        for c in range(len(slope)):
+            change[c], before[c] = slope[c] - before[c], slope[c]
+        curvature = scaled_square = 0.0
+        for c in range(len(step)):
+            moves[slot, c] = -length * step[c]
+            curvature += moves[slot, c] * change[c]
+            scaled_square += change[c] * change[u64(len(step) + c)]
+        curvatures[slot], known = curvature, known + 1 if curvature > 0 else 0
+        gamma = curvature / scaled_square if known else gamma
+
         oldest = known - _MEMORY if known > _MEMORY else 0
         for age in range(known - 1, oldest - 1, -1):
             slot = age % _MEMORY
-            alphas[slot] = _dot(moves[slot], rest) / curvatures[slot]
-            _add(rest, -alphas[slot], changes[slot])
-        for c in range(size):
-            rest[c] *= gamma
-        _precondition(inverse, rest, n_features, step)
+            alphas[slot] = _dot(moves[slot], gradient) / curvatures[slot]
+            _add(slope, -alphas[slot], changes[slot])
+        for c in range(len(step)):
+            step[c] = gamma * scaled[c]
         for age in range(oldest, known):
             slot = age % _MEMORY
-            _add(step, alphas[slot] - _dot(changes[slot], step) / curvatures[slot], moves[slot])
+            _add(step, alphas[slot] - _dot(step, changes[slot]) / curvatures[slot], moves[slot])
 
-        decrement, length = _dot(gradient, step), 1.0
-        if abs(decrement) < tolerance:
-            _add(coef, -1.0, step)
-            return True
-        if count == max_steps or not decrement > 0:
+        decrement, length = _dot(step, before), 1.0
+        converged = abs(decrement) < tolerance
+        if not converged and (count == max_steps or not decrement > 0):
             break
         _add(coef, -1.0, step)
+        if converged:
+            return True
     return False
 
 
-@kernel(fastmath=REORDER)
+@kernel(allocates=False, fastmath=REORDER)
 def shrink(
     hessian: Singles,
     gradient: Singles,
@@ -272,7 +298,7 @@ def shrink(
             worst = error if error > worst else worst
             if error > 0.25 * tolerance or (excess <= 0 and move != 0):
                 coef[c] += move
-                factor = f32(move)
+                factor = np.float32(move)
                 for other in range(len(coef)):
                     gradient[other] += factor * hessian[c, other]
         if worst <= tolerance:

@@ -85,11 +85,12 @@ class LogisticProblem:
         return Curvature(_take_rows(self.tiles, rows), _take_rows(proba, rows), weights)
 
     def _evaluate(
-        self, coef: Floats, gradient: Floats, kept_tiles: int = 1
+        self, coef: Floats, gradient: Floats, kept_tiles: int = 0
     ) -> tuple[float, float, Singles]:
         proba = np.empty((kept_tiles, self.n_classes, TILE), np.float32)
         rows = self.tiles, self.labels, self.weights
-        loss, right = evaluate(*rows, coef.ravel(), gradient.ravel(), proba)
+        work = np.empty((self.n_classes, TILE), np.float32)
+        loss, right = evaluate(*rows, coef.ravel(), gradient.ravel(), proba, work)
         return loss, right, proba
 
 

@@ -7,7 +7,7 @@ from gridsift.core.types import Floats, Mask
 from gridsift.data.dataset import Dataset
 from gridsift.data.scaling_methods import ScalingMethod
 from gridsift.learners.logistic.design import Design
-from gridsift.learners.logistic.kernels import descend
+from gridsift.learners.logistic.kernels import Descent, descend
 from gridsift.learners.logistic.problem import LogisticProblem
 from gridsift.model.network import Layer, Network
 
@@ -131,4 +131,5 @@ def _descend(
         np.tile(kept, n_classes),
         tolerance * n_rows,
         min(max_steps, 50) if size > 1 else 100,
+        Descent.of(n_classes, coef.size),
     )

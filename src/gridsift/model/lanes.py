@@ -1,8 +1,8 @@
-"""Sixteen numbers at a time, for the loops of a forest that no compiler vectorizes by itself.
+"""Sixteen numbers at a time, for loops that a compiler vectorizes slowly or not at all.
 
 *Lanes* hold 32-bit whole numbers, 32-bit floats or truths, and exist only inside kernels. They take
 Python's operators, with lanes or a number on the right. They are LLVM's own vectors, which it fits
-to any processor, with the same results on all.
+to any processor. Only `multiply_add` rounds differently on some.
 
 ``at`` is a position in a contiguous array, counted through all its axes. The array must have room
 for all sixteen lanes from there, even where fewer are wanted.
@@ -83,6 +83,8 @@ class _Writer:
         return self.context.data_model_manager[self.kinds[0]].get(self.build, array, name)
 
     def resized(self, lanes: Any, bits: int) -> Any:
+        if not isinstance(lanes.type.element, ir.IntType):
+            return lanes
         resize = self.build.zext if lanes.type.element.width < bits else self.build.trunc
         return resize(lanes, ir.VectorType(ir.IntType(bits), lanes.type.count))
 
@@ -91,9 +93,11 @@ class _Writer:
         return (self.build.icmp_signed if whole else self.build.fcmp_ordered)(sign, a, b)
 
     def extreme(self, sign: str, lanes: Any) -> Any:
+        return self.reduce(lambda a, b: self.build.select(self.compare(sign, a, b), a, b), lanes)
+
+    def reduce(self, combine: Callable[[Any, Any], Any], lanes: Any) -> Any:
         for step in (8, 4, 2, 1):
-            others = self.shuffle(lanes, [lane ^ step for lane in range(LANES)])
-            lanes = self.build.select(self.compare(sign, lanes, others), lanes, others)
+            lanes = combine(lanes, self.shuffle(lanes, [lane ^ step for lane in range(LANES)]))
         return self.build.extract_element(lanes, _I32(0))
 
     def has(self, feature: str) -> bool:
@@ -145,6 +149,7 @@ _arithmetic(operator.and_, "and_")
 _arithmetic(operator.or_, "or_")
 _arithmetic(operator.xor, "xor")
 _arithmetic(operator.rshift, "lshr")
+_arithmetic(operator.lshift, "shl")
 _comparison(operator.lt, "<")
 _comparison(operator.gt, ">")
 _comparison(operator.eq, "==")
@@ -170,6 +175,29 @@ def first_lanes(count: int) -> Any:
 @_operation(lambda lanes: _FLOATS)
 def as_floats(w: _Writer, lanes: Any) -> Any:
     return w.build.sitofp(lanes, w.context.get_value_type(_FLOATS))
+
+
+@_operation(lambda lanes: _INTS)
+def as_whole(w: _Writer, lanes: Any) -> Any:
+    """Rounded toward 0."""
+    return w.build.fptosi(lanes, w.context.get_value_type(_INTS))
+
+
+@_operation(lambda lanes: _INTS if lanes == _FLOATS else _FLOATS)
+def same_bits(w: _Writer, lanes: Any) -> Any:
+    """The bits of floats as whole numbers, or the reverse."""
+    return w.build.bitcast(lanes, w.context.get_value_type(w.result))
+
+
+@_operation(lambda lanes, factor, term: _FLOATS)
+def multiply_add(w: _Writer, lanes: Any, factor: Any, term: Any) -> Any:
+    factor, term = w.as_lanes(1, factor, _FLOATS), w.as_lanes(2, term, _FLOATS)
+    return w.call("llvm.fmuladd.v16f32", lanes, factor, term)
+
+
+@_operation(lambda lanes: types.float32)
+def sum_of(w: _Writer, lanes: Any) -> Any:
+    return w.reduce(w.build.fadd, lanes)
 
 
 @_operation(lambda truths, lanes, otherwise: lanes)
@@ -200,9 +228,9 @@ def running_sums(w: _Writer, lanes: Any) -> Any:
     return lanes
 
 
-@_operation(lambda array, at: _INTS)
+@_operation(lambda array, at: _FLOATS if array.dtype == types.float32 else _INTS)
 def load(w: _Writer, array: Any, at: Any) -> Any:
-    """``array[at : at + 16]``, of unsigned numbers."""
+    """``array[at : at + 16]``, of float32 or of whole numbers. Those under 32 bits are unsigned."""
     return w.resized(w.build.load(w.pointer(array, at, LANES), align=1), 32)
 
 

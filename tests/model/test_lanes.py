@@ -2,14 +2,14 @@ import numba
 import numpy as np
 import pytest
 
-from gridsift.model import forest_lanes
-from gridsift.model.forest_lanes import LANES, append, load, store
+from gridsift.model import lanes
+from gridsift.model.lanes import LANES, append, load, store
 
 
 @pytest.mark.parametrize("lacks", [(), ("avx512f",), ("avx512f", "avx2")])
 def test_append_keeps_the_wanted_lanes_on_any_processor(monkeypatch, lacks):
-    has = forest_lanes._Writer.has
-    monkeypatch.setattr(forest_lanes._Writer, "has", lambda w, f: f not in lacks and has(w, f))
+    has = lanes._Writer.has
+    monkeypatch.setattr(lanes._Writer, "has", lambda w, f: f not in lacks and has(w, f))
 
     @numba.njit
     def keep(values, wanted, kept):
