@@ -1,6 +1,7 @@
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
 from sklearn.linear_model import LogisticRegression
@@ -36,6 +37,26 @@ def test_awkward_rows_and_separable_classes():
     assert_as_scikit_learn(awkward())
     X, y = shifted()
     assert_as_scikit_learn(dataset(X.assign(x0=y), y))
+
+
+@pytest.mark.parametrize("scale", ["standard", "minmax", "robust"])
+@pytest.mark.parametrize(
+    "wild", [[1e4], [-9.9e37], [9999999] * 20, [-1e9, 1e6, 2e6, 3e6, 4e6, 1e15]]
+)
+def test_wild_values_do_not_hide_their_column(scale, wild):
+    X = pd.DataFrame(np.random.default_rng(0).normal(size=(400, 3))).add_prefix("x")
+    y = X.x1 > 0
+    X.loc[: len(wild) - 1, "x1"], X.loc[399, "x1"] = wild, np.nan
+    data = dataset(X, y)
+    network = fit_logistic(data, scale)
+    network.check(data.columns, data.n_classes)
+    assert np.mean(network.predict_proba(data.X).argmax(axis=1) == data.y) > 0.85
+
+
+def test_a_long_tail_or_a_flag_is_not_wild():
+    gas = np.random.default_rng(0).lognormal(sigma=3, size=400)
+    data = dataset(pd.DataFrame({"gas": gas, "flag": 1e6 * (np.arange(400) == 0)}), gas > 1)
+    assert not fit_logistic(data).scaler.curves
 
 
 def test_with_no_columns_it_gives_the_class_shares():

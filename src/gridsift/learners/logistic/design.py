@@ -8,9 +8,9 @@ import numpy as np
 from gridsift.core.types import Floats, Ints, Mask
 from gridsift.data.dataset import Dataset
 from gridsift.data.scaler import Scaler
-from gridsift.data.scaling import fit_scaler
 from gridsift.data.scaling_methods import ScalingMethod
 from gridsift.learners.logistic.problem import LogisticProblem
+from gridsift.learners.logistic.wild_values import fit_tame_scaler
 
 _CONSTANT = 1e-12  # a scaled column's deviation that is only rounding
 _NEVER = -1000.0  # the intercept of a class with no rows: its probability is exactly 0
@@ -39,7 +39,7 @@ class Design:
     def learn(cls, data: Dataset, scale: ScalingMethod = "standard") -> tuple[Self, Floats]:
         """Return the design of these rows, and their standardized rows x outputs."""
         weights = data.weights
-        scaler = fit_scaler(data.X, data.columns, scale, weights)
+        scaler = fit_tame_scaler(data, scale)
         Z, shares = scaler.apply(data.X), weights / weights.sum()
         mean = shares @ Z
         Z -= mean

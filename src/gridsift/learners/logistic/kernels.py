@@ -51,10 +51,17 @@ class Descent(NamedTuple):
 
     @classmethod
     def of(cls, n_classes: int, size: int) -> "Descent":
-        work = np.empty((n_classes, TILE), np.float32)
-        memory = np.empty((_MEMORY, size)), np.empty((_MEMORY, 2 * size)), *np.empty((2, _MEMORY))
-        slopes = np.empty(2 * size), np.zeros(2 * size)
-        return cls(work, np.empty((0, 0, 0), np.float32), *memory, *slopes, np.zeros(size))
+        return cls(
+            work=np.empty((n_classes, TILE), np.float32),
+            no_proba=np.empty((0, n_classes, TILE), np.float32),
+            moves=np.empty((_MEMORY, size)),
+            changes=np.empty((_MEMORY, 2 * size)),
+            curvatures=np.empty(_MEMORY),
+            alphas=np.empty(_MEMORY),
+            slope=np.empty(2 * size),
+            before=np.zeros(2 * size),
+            step=np.zeros(size),
+        )
 
 
 @helper(allocates=False)
