@@ -1,4 +1,4 @@
-"""The forest, with out-of-bag permutation importance, beside ranger's and scikit-learn's fit."""
+"""The forest, with out-of-bag permutation importance, beside ranger and two peers' fit alone."""
 
 import shutil
 import subprocess
@@ -6,6 +6,7 @@ import sys
 import tempfile
 import time
 import warnings
+from importlib.util import find_spec
 from pathlib import Path
 
 import pandas as pd
@@ -65,6 +66,8 @@ def compare(shape):
     with warnings.catch_warnings(action="ignore"):  # this only adds the score, and grows no trees
         peer.set_params(oob_score=True, warm_start=True).fit(numbers, y)
     yield beside("scikit-learn, the fit alone", seconds, peer.oob_score_)
+    if find_spec("sklearnex"):
+        yield beside("oneDAL, the fit alone", *one_dal(numbers, y, n_trees))
     if figures := ranger(numbers, y, n_trees):
         yield beside("ranger", *figures)
 
@@ -73,13 +76,27 @@ def as_numbers(cells):
     return cells if cells.dtype.kind in "if" else pd.Series(pd.factorize(cells)[0], cells.index)
 
 
+def one_dal(X, y, n_trees):
+    """oneDAL's CPU seconds and out-of-bag accuracy. Missing values would make it fall back."""
+    from sklearnex.ensemble import RandomForestClassifier as IntelForest
+
+    X, peer = filled(X), IntelForest(n_trees, random_state=0, n_jobs=1)
+    seconds, _ = timed(lambda: peer.fit(X, y), repeats=2)
+    with warnings.catch_warnings(action="ignore"):  # that some rows have no score
+        return seconds, peer.set_params(oob_score=True).fit(X, y).oob_score_
+
+
+def filled(X):
+    return X.fillna(X.median().fillna(0))
+
+
 def ranger(X, y, n_trees):
     """ranger's CPU seconds and out-of-bag accuracy. Older releases take no missing values."""
     if not shutil.which("Rscript"):
         return []
     with tempfile.TemporaryDirectory() as folder:
         table, script = Path(folder, "table.csv"), Path(folder, "forest.R")
-        pd.concat([X.fillna(X.median().fillna(0)), y], axis=1).to_csv(table, index=False)
+        pd.concat([filled(X), y], axis=1).to_csv(table, index=False)
         script.write_text(RANGER, encoding="utf-8")
         printed = subprocess.check_output(["Rscript", script, table, str(n_trees)])
     return list(map(float, printed.split()))
