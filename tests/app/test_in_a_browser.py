@@ -123,7 +123,7 @@ def test_from_a_workbook_to_rules_and_answers(workbench, gridsift):
     page.select_option('[name="column:H2"]', "hydrogen")
     page.click("#classify")
     answers = downloaded(page, "a:text-is('answers.csv')").read_bytes()
-    assert len(pd.read_excel(downloaded(page, "#workbook"))["prediction"]) == 80
+    assert len(pd.read_excel(downloaded(page, "#workbook"), engine="calamine")["prediction"]) == 80
     page.click("#tab-files")
     repeat(page, gridsift)
     assert answers == Path("answers.csv").read_bytes()

@@ -55,6 +55,7 @@ def test_a_form_becomes_the_words_of_its_command():
         ("Give --folds or --holdout, not both.", {"holdout": "0.3"}, "holdout"),
         ("Name it with --target. Or cut it, as with --grades 1,2.", {}, "target"),
         ("A study's option is wrong: Expected `float` >= 1e-06 - at `weight[...]`.", {}, "weight"),
+        ("t.csv has no column 'fault'.", {"seed": "1", "target": "fault"}, "target"),
         ("t.csv has no rows.", {}, None),
     ],
 )
@@ -76,7 +77,7 @@ def test_a_wide_table_has_a_small_page_with_every_setting(client, root):
         )
     )
     settings = {setting.name.replace("_", "-") for setting in described_settings()}
-    assert settings - offered == {"by", "use"}  # for recordings, and for what is left out
+    assert settings - offered == {"by"}  # which is for recordings
 
 
 def test_a_command_that_crashes_harms_nothing(client, root):

@@ -13,10 +13,13 @@ from gridsift.core.errors import InputError
 from gridsift.core.findings import Finding
 from gridsift.core.language import Text
 from gridsift.data.columns import as_text, holds_numbers
+from gridsift.discharge.training import never_features
 from gridsift.files.labels import label_findings
 from gridsift.files.names import matches
 from gridsift.files.table import load_table
 from gridsift.model.model import Model
+from gridsift.study.screening import GROUP, as_numbers, screen
+from gridsift.study.target import holds_classes
 
 _ROWS, _CELL_LENGTH = 10, 60
 _MOST_CLASSES = 50  # more labels than this are no target that a person would weigh by hand
@@ -72,7 +75,8 @@ def preview_table(
     except InputError as error:
         return Preview(fault=error.message, sheets=sheets)
     frame, names = table.frame, list(table.frame.columns)
-    columns = [_column(frame[name], name == names[-1]) for name in names]
+    declared = _no_features(frame)
+    columns = [_column(frame[name], name == names[-1], declared.get(name)) for name in names]
     # A last column that holds no classes gives way to the last one that has them in words.
     worded = (c.name for c in reversed(columns) if c.classes and not c.numeric)
     target = names[-1] if columns[-1].classes else next(worded, names[-1])
@@ -161,10 +165,13 @@ def _sheet_names(path: Path) -> list[str]:
     return []
 
 
-def _column(cells: pd.Series, read_as_labels: bool) -> ColumnPreview:
-    from gridsift.study.screening import as_numbers, screen
-    from gridsift.study.target import holds_classes
+def _no_features(frame: pd.DataFrame) -> dict[str, Text]:
+    """What a study knows of a table that ``gridsift pulses`` wrote."""
+    of_pulses = {"recording", "phase_reference"} <= set(frame.columns)
+    return never_features(frame) | {"recording": GROUP.words} if of_pulses else {}
 
+
+def _column(cells: pd.Series, read_as_labels: bool, left_out: Text | None) -> ColumnPreview:
     values = as_numbers(cells) if read_as_labels else cells
     has_classes = 1 < cells.nunique() <= _MOST_CLASSES and holds_classes(cells)
     reason = screen(values)
@@ -173,7 +180,7 @@ def _column(cells: pd.Series, read_as_labels: bool) -> ColumnPreview:
         numeric=holds_numbers(values),
         cells=[_cell(cell) for cell in cells.iloc[:_ROWS].tolist()],
         missing=len(cells) - int(cells.count()),
-        left_out=reason.words if reason else None,
+        left_out=left_out or (reason.words if reason else None),
         classes={as_text(k): n for k, n in cells.value_counts().items()} if has_classes else None,
     )
 
@@ -181,7 +188,7 @@ def _column(cells: pd.Series, read_as_labels: bool) -> ColumnPreview:
 def _cell(value: Any) -> str:
     if pd.isna(value):
         return ""
-    return f"{value:.10g}" if isinstance(value, float) else as_text(value)[:_CELL_LENGTH]
+    return f"{value:.7g}" if isinstance(value, float) else as_text(value)[:_CELL_LENGTH]
 
 
 def _rate(hertz: float) -> str:

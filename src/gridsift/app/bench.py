@@ -56,11 +56,12 @@ class Bench:
             return run.folder, None
         if note.key != self.workspace.key(note.order.words, note.order.inputs):
             return run.folder, None
-        asked = [*note.order.words, "--lang", language()], note.order.inputs
-        if not (make or self._place(*asked).exists()):
-            return run.folder, None
-        folder, job = self.made(*asked)
-        return (run.folder, None if job.error else job) if job else (folder, None)
+        words = [*note.order.words, "--lang", language()]
+        place = self._place(words, note.order.inputs)
+        job = self.jobs.need(words, place, long=True) if make else None
+        if not job and place.exists():
+            return place, None
+        return run.folder, None if job and job.error else job
 
     def form(self, command: str, values: dict[str, str], error: Said | None = None) -> Form:
         """A form, with the message of the run that came back to it."""

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from gridsift.app.commands import Option, Said
 from gridsift.core.language import Text
@@ -21,7 +22,7 @@ ROLES = {
 _PAIRS = ("weight", "column")
 """The options of the form NAME=VALUE. Each has a field such as ``weight:NAME``."""
 
-_FLAG = re.compile(r"(?<![\w-])--([a-z][a-z-]*)")
+_NAMED = re.compile(r"(?:(?<![\w-])--|`)([a-z][a-z_-]*)")  # as an option, or as a setting
 
 
 def option_words(options: Iterable[Option], values: Mapping[str, str]) -> list[str]:
@@ -81,17 +82,21 @@ class Form:
         """Whether folded fields hold something that must be seen."""
         return any(self.values.get(name) or name == self.faulty for name in names)
 
-    @property
+    @cached_property
     def faulty(self) -> str | None:
-        """The option that the error is about: of those that it names, one that was given."""
+        """The option that the error is about.
+
+        That is one which it names, by preference one that was given; or else one whose value it
+        quotes.
+        """
         if not self.error:
             return None
-        known = {option.name: option for option in self.options}
-        named = [name for name in _FLAG.findall(self.error["en"]) if name in known]
-        named += [name.replace("_", "-") for name in re.findall(r"`(\w+)", self.error["en"])]
-        named = [name for name in named if name in known]
-        given = [name for name in named if any(_given(known[name], self.values))]
-        return next(iter(given or named), None)
+        said = self.error["en"]
+        given = {option.name: list(_given(option, self.values)) for option in self.options}
+        names = (name.replace("_", "-") for name in _NAMED.findall(said))
+        named = [name for name in names if name in given]
+        quoted = [name for name in given if any(f"'{value}'" in said for value in given[name])]
+        return next(iter([*filter(given.get, named), *named, *quoted]), None)
 
     def error_at(self, *names: str) -> Said | None:
         """The error, if it belongs here. With no names, if no field has shown it."""

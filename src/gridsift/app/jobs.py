@@ -120,7 +120,7 @@ class Jobs:
 
     def __init__(self, program: Sequence[str], workspace: Workspace) -> None:
         self._program, self._workspace = program, workspace
-        self._runs, self._errands = ThreadPoolExecutor(_AT_ONCE), ThreadPoolExecutor(2 * _AT_ONCE)
+        self._runs, self._errands = ThreadPoolExecutor(_AT_ONCE), ThreadPoolExecutor(_AT_ONCE + 1)
         self._jobs: dict[Path, Job] = {}
         self._lock = Lock()
 
@@ -131,8 +131,13 @@ class Jobs:
         self._jobs[job.place] = job
         self._runs.submit(job.run, self._program, self._workspace, ending)
 
-    def need(self, words: Sequence[str], place: Path, file: str = "") -> Job | None:
-        """None if the result is there, and else the job that makes it, or that failed to."""
+    def need(
+        self, words: Sequence[str], place: Path, file: str = "", long: bool = False
+    ) -> Job | None:
+        """None if the result is there, and else the job that makes it, or that failed to.
+
+        A ``long`` one waits with the runs.
+        """
         with self._lock:
             job = self._jobs.get(place)
             over = job is None or job.over.is_set()
@@ -140,7 +145,8 @@ class Jobs:
                 return None
             if over and not (job and job.error and time.monotonic() < job.ended + _RETRY_SECONDS):
                 job = self._jobs[place] = Job(words, place, file)
-                self._errands.submit(job.run, self._program, self._workspace, lambda: None)
+                queue = self._runs if long else self._errands
+                queue.submit(job.run, self._program, self._workspace, lambda: None)
             return job
 
     def close(self) -> None:

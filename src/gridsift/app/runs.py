@@ -120,11 +120,12 @@ class Run:
 
     def has_rows_of(self, other: "Run") -> bool:
         """Whether both read the same sheet of the same file."""
-        sheets = {run.note.order.form.get("sheet") for run in (self, other) if run.note}
-        if self.data and self.data == other.data:
-            return len(sheets) == 1
+        sheets = {run.note.order.form.get("sheet") for run in (self, other) if run.note} - {None}
         ours, theirs = self.outcome, other.outcome
-        return bool(ours and theirs and ours.sha256 == theirs.sha256 and len(sheets) < 2)
+        same_data = self.data and self.data == other.data
+        return len(sheets) < 2 and bool(
+            same_data or (ours and theirs and ours.sha256 == theirs.sha256)
+        )
 
     def is_optimistic(self, runs: Iterable["Run"]) -> bool:
         """Whether a model was scored on rows that it, or the person who edited it, had seen."""

@@ -15,7 +15,7 @@ from gridsift.app.commands import CommandLine
 from gridsift.app.guards import guard
 from gridsift.app.jobs import Jobs
 from gridsift.app.runs import Runs
-from gridsift.app.views import data, home, models, review, runs
+from gridsift.app.views import data, grids, home, models, runs, study
 from gridsift.app.workspace import MOST_BYTES, Workspace
 from gridsift.core.errors import InputError
 from gridsift.core.language import Language, Text
@@ -39,7 +39,7 @@ def create_app(
         MAX_FORM_PARTS=100_000,
     )
     guard(app, port, token)
-    for view in (home, data, runs, models, review):
+    for view in (home, data, study, runs, models, grids):
         app.register_blueprint(view.pages)
     app.register_error_handler(HTTPException, _refusal)
     app.register_error_handler(OSError, _disk_fault)

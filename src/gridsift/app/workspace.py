@@ -70,6 +70,8 @@ class Workspace:
 
     def holds(self, path: str | Path) -> bool:
         """Whether a path stays inside, by its spelling and then also through any link."""
+        if "\0" in str(path):
+            return False
         spelled = Path(os.path.normpath(self.root / path))
         return spelled.is_relative_to(self.root) and (self.root / path).resolve().is_relative_to(
             self.root

@@ -13,6 +13,11 @@ gridsift.live = (() => {
     history.replaceState(null, "", `?${new URLSearchParams(entries)}`);
   }
 
+  // What settled the reading of one file says nothing of the next.
+  function forgetReading() {
+    for (const field of form.querySelectorAll("[name=sheet], [name=encoding], [name=failed], [name^='column:']")) field.value = "";
+  }
+
   function swap(page) {
     const [focused, across] = [document.activeElement, $("sheet-view")?.scrollLeft];
     const unfolded = [...document.querySelectorAll("details[id][open]")].map(({ id }) => id);
@@ -68,14 +73,16 @@ gridsift.live = (() => {
     const number = () => {
       $("line-numbers").textContent = text.value.split("\n").map((_, j) => j + 1).join("\n");
     };
-    text.value = sessionStorage.getItem(key) ?? text.value;
+    text.value = localStorage.getItem(key) ?? text.value;
     number();
-    text.addEventListener("input", () => (number(), sessionStorage.setItem(key, text.value)));
+    text.addEventListener("input", () => (number(), localStorage.setItem(key, text.value)));
+    $("discard").onclick = () => ((text.value = text.defaultValue), number(), localStorage.removeItem(key));
     text.addEventListener("scroll", () => ($("line-numbers").scrollTop = text.scrollTop));
   }
 
   form?.addEventListener("input", ({ target }) => {
     if (target.type === "file" || target.id === "text") return;
+    if (target.id === "data") forgetReading();
     mirror();
     if ("refresh" in target.dataset) later(target.tagName === "SELECT" ? 0 : TYPING_MS);
   });
@@ -104,5 +111,5 @@ gridsift.live = (() => {
   if ($("progress")) later(POLL_MS, true);
   (document.querySelector("[aria-invalid]") ?? $("error"))?.focus();
   $("error")?.scrollIntoView({ block: "nearest" });
-  return { mirror };
+  return { mirror, forgetReading };
 })();

@@ -39,10 +39,10 @@
   function show(box, id) {
     const field = box.dataset.uploads;
     if (!field) return location.assign(`/data/${id}`);
+    gridsift.live.forgetReading();
     gridsift.live.mirror();
     const address = new URL(location);
     address.searchParams.set(field, id);
-    for (const name of ["failed", "sheet"]) address.searchParams.delete(name);
     location.replace(address);
   }
 

@@ -5,8 +5,15 @@ from werkzeug import Response
 
 from gridsift.app.bench import bench, entered, page
 from gridsift.app.forms import option_words
+from gridsift.app.reading import (
+    METHODS,
+    READING,
+    compared_file,
+    offered_targets,
+    read,
+    unfit_options,
+)
 from gridsift.app.runs import Order, Run
-from gridsift.app.views.data import METHODS, READING, comparable_file, read, unfit_options
 from gridsift.app.workspace import Data
 
 pages = Blueprint("models", __name__)
@@ -28,7 +35,7 @@ def use(name: str) -> str | Response:
     if request.method == "POST" and data:
         command = "evaluate" if values.pop("do", "") == "evaluate" else "predict"
         words = [command, model, data.path, *option_words(options[command], _fitting(values, data))]
-        inputs = [model, data.path, *comparable_file(values.get("compare", "").strip())]
+        inputs = [model, data.path, *compared_file(values.get("compare", "").strip())]
         return bench().start(
             Order(
                 words=words,
@@ -44,7 +51,10 @@ def use(name: str) -> str | Response:
     preview = reading.preview if reading else {}
     form = bench().form("evaluate", values, reading.fault if reading else None)
     form.options = list({o.name: o for o in [*options["predict"], *form.options]}.values())
-    names = [column["name"] for column in preview.get("columns", ())]
+    columns = preview.get("columns", [])
+    names = [column["name"] for column in columns]
+    if names and values.get("target") not in names:
+        values["target"] = preview["target"]
     lacking = [ours for ours, theirs in preview.get("needed", {}).items() if not theirs]
     return page(
         "use.html",
@@ -56,9 +66,10 @@ def use(name: str) -> str | Response:
         reading=reading,
         reading_options=[name for name in READING[data.kind] if name != "nominal"] if data else (),
         unfit=unfit_options(data.kind) if data else (),
-        shown=preview.get("columns", [])[:_COLUMNS_SHOWN],
+        shown=columns[:_COLUMNS_SHOWN],
         names=names,
-        methods_and_columns=METHODS | {name: name for name in names},
+        targets=(targets := offered_targets(columns, values.get("target", ""))),
+        methods=METHODS | targets,
         lacking=lacking[: _MOST_TO_CHOOSE // max(len(names), 1) + 1],
     )
 
@@ -75,19 +86,20 @@ def rules(name: str) -> str | Response:
         data = bench().data(values.get("data", ""), *_KINDS)
         return bench().start(_scoring(run, written, data, values | {"rules": written.id}))
 
-    if order and "edited" not in values:
-        kept = order.form if order.rules else _reading_of(run)
-        values = {"data": order.data} | kept | values
-    written_before = workspace.data(
-        values.get("rules", "") if "failed" in values else order.rules if order else ""
+    if "edited" not in values:
+        values = (order.form if order and order.rules else _reading_of(run)) | values
+    typed = workspace.data(values.get("rules", ""))
+    file = (
+        workspace.root / typed.path if typed and typed.kind == "rules" else run.folder / "rules.txt"
     )
-    file = workspace.root / written_before.path if written_before else run.folder / "rules.txt"
-    checks = run.outcome.rules or [] if order and order.rules and run.outcome else []
+    outcome = run.outcome if order and order.rules else None
+    checks = (outcome and outcome.rules) or []
     chosen = workspace.data(values.get("data", ""))
     return page(
         "rules.html",
         unfit=unfit_options(chosen.kind if chosen else "table"),
         run=run,
+        outcome=outcome,
         text=file.read_text(encoding="utf-8-sig", errors="replace"),
         form=bench().form("evaluate", values),
         all_data=workspace.all_data(*_KINDS),
@@ -108,10 +120,17 @@ def _fitting(values: dict[str, str], data: Data) -> dict[str, str]:
 
 
 def _reading_of(run: Run) -> dict[str, str]:
-    """The options with which a run read its data."""
+    """The data that a run read, and the options with which it did."""
     known = {option.name for option in bench().command_line.options["evaluate"]} - {"compare"}
-    form = run.note.order.form if run.note else {}
-    return {name: value for name, value in form.items() if name.partition(":")[0] in known}
+    if run.note:
+        form = run.note.order.form.items()
+        return {"data": run.note.order.data} | {
+            k: v for k, v in form if k.partition(":")[0] in known
+        }
+    if not run.outcome:
+        return {}
+    grades = ", ".join(map(str, run.outcome.settings.get("grades", ())))
+    return {"target": run.outcome.target, "grades": grades}
 
 
 def _original(run: Run) -> Run | None:
@@ -122,8 +141,6 @@ def _original(run: Run) -> Run | None:
 def _scoring(run: Run, written: Data, data: Data, values: dict[str, str]) -> Order:
     original = _original(run)
     given = _fitting(values, data) | {"compare": _model_of(original.name) if original else ""}
-    if data.kind == "recordings":  # the pulses of a model of recordings are its own
-        given["compare"] = ""
     words = [
         "evaluate",
         written.path,

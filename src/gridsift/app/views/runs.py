@@ -56,7 +56,7 @@ def run(name: str) -> str | Response:
     if run.state != "done":
         return page("unfinished.html", run=run)
     if run.command == "learn":
-        return see(url_for("review.teaching", name=name))
+        return see(url_for("grids.teaching", name=name))
     if run.command == "predict":
         return page(
             "answers.html", run=run, answers=read_answers(run.folder), rows_shown=ROWS_SHOWN
@@ -69,8 +69,12 @@ def run(name: str) -> str | Response:
 @pages.get("/report/<path:name>")
 def report(name: str) -> str:
     run = bench().run(name)
+    before = (
+        bench().runs.find(run.note.order.parent) if run.note and run.command == "study" else None
+    )
     return page(
         "report.html",
+        before=before if before and before.outcome and run.outcome else None,
         run=run,
         job=bench().translated(run)[1],
         optimistic=run.is_optimistic(bench().runs.all()),

@@ -1,4 +1,4 @@
-"""Reviewing a grid's doubtful levels, trying what they would teach, and teaching it."""
+"""Labelling a grid, reviewing its doubtful levels, trying what they would teach, and teaching."""
 
 import re
 from pathlib import Path
@@ -11,15 +11,33 @@ from werkzeug import Response
 from gridsift.app.bench import address, bench, entered, language, page, see
 from gridsift.app.forms import option_words
 from gridsift.app.levels import Level, Levels, labels_workbook, read_levels
+from gridsift.app.reading import read
 from gridsift.app.runs import Order, Run
-from gridsift.app.views.data import wiring_order
 from gridsift.app.workspace import Data
 from gridsift.grid.schemes import UNKNOWN, scheme_name
 
-pages = Blueprint("review", __name__)
+pages = Blueprint("grids", __name__)
 
 _LISTED = 50  # at a time
 _DECIDING = Lock()
+
+
+def set_up(data: Data, values: dict[str, str]) -> str | Response:
+    if request.method == "POST":
+        return bench().start(_wiring_order(data, values))
+    reading = read(data, values)
+    runs = [run for run in bench().runs.all() if run.state == "done"]
+    earlier = [run for run in runs if run.command == "wiring"]
+    # A trial has been taught once a grid was labelled with it.
+    used = {run.note.order.form.get("recognizer") for run in earlier if run.note}
+    return page(
+        "grid.html",
+        data=data,
+        form=bench().form("wiring", values, reading.fault),
+        reading=reading,
+        taught=[run for run in runs if run.name in used],
+        earlier=earlier,
+    )
 
 
 @pages.route("/review/<path:name>", methods=["GET", "POST"])
@@ -101,7 +119,18 @@ def teaching(name: str) -> str | Response:
         changes = _with_levels(said[language()], read_levels(run.folder / "report.html"))
         return page("teaching.html", run=run, trial=trial, changes=changes)
     form = before | {"recognizer": trial.name, "since": run.name}
-    return bench().start(wiring_order(data, form))
+    return bench().start(_wiring_order(data, form))
+
+
+def _wiring_order(data: Data, values: dict[str, str]) -> Order:
+    """The fields ``recognizer`` and ``since`` name runs."""
+    words = ["wiring", data.path, *option_words(bench().command_line.options["wiring"], values)]
+    inputs = [data.path]
+    for option, file in (("recognizer", "recognizer.json"), ("since", "schemes.csv")):
+        if values.get(option):
+            inputs.append(f"{bench().run(values[option]).name}/{file}")
+            words += [f"--{option}", inputs[-1]]
+    return Order(words=words, inputs=inputs, data=data.id, page=f"/data/{data.id}", form=values)
 
 
 def _labelling(name: str) -> tuple[Run, Data, dict[str, str]]:
