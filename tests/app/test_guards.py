@@ -1,5 +1,8 @@
 """Who gets in, and where a name can lead."""
 
+import re
+from html import unescape
+
 import pytest
 
 from gridsift.app import workspace
@@ -90,6 +93,19 @@ def test_an_upload_has_the_readers_limit(client, root, monkeypatch):
     monkeypatch.setitem(workspace.MOST_BYTES, "table", 5)
     assert put(client, "t.csv").json == {"error": "t.csv is larger than the limit of 5 bytes."}
     assert files_in(root) == []
+
+
+def test_a_reports_own_address_opens_nothing_else(client, root):
+    for name in ("一", "other"):
+        (root / name).mkdir()
+        for file in ("report.html", "schemes.csv"):
+            (root / name / file).write_text("report")
+    path, query = unescape(
+        re.findall('<iframe.* src="(.*)"', client.get("/runs/一").text)[0]
+    ).split("?")
+    client.delete_cookie(f"gridsift-{PORT}", domain="127.0.0.1")
+    statuses = [client.get(f"{each}?{query}").status_code for each in (path, "/page/other", "/")]
+    assert statuses == [200, 403, 403]
 
 
 def test_no_address_leads_outside(client, root, tmp_path):

@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from gridsift import read_table
 from tests.browser import layout_faults
 
 MARKUP = "<img src=x onerror=alert(1)>"
@@ -123,7 +124,7 @@ def test_from_a_workbook_to_rules_and_answers(workbench, gridsift):
     page.select_option('[name="column:H2"]', "hydrogen")
     page.click("#classify")
     answers = downloaded(page, "a:text-is('answers.csv')").read_bytes()
-    assert len(pd.read_excel(downloaded(page, "#workbook"), engine="calamine")["prediction"]) == 80
+    assert len(read_table(downloaded(page, "#workbook"))["prediction"]) == 80
     page.click("#tab-files")
     repeat(page, gridsift)
     assert answers == Path("answers.csv").read_bytes()
@@ -186,6 +187,12 @@ def test_review_the_demos_grid_and_teach_it_in_chinese(workbench, gridsift):
     page.click("#demo-grid")
     assert "电压等级" in page.inner_text("#size")
     page.click("#start")
+    report = page.frame_locator("#report")
+    report.locator("#rows tr").nth(1).click()
+    chosen = report.locator("#chosen-name").inner_text()
+    page.click("#tab-review")
+    page.go_back()  # to the report as it was left
+    assert report.locator("#chosen-name").inner_text() == chosen
     page.click("#tab-review")
     page.wait_for_selector("#diagram svg")
     assert fits(page, "#try")

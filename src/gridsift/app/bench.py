@@ -86,18 +86,17 @@ def bench() -> Bench:
 
 def language() -> Language:
     accepted = (tag[:2].lower() for tag, _ in request.accept_languages)
-    wishes = request.cookies.get(LANGUAGE_COOKIE), bench().lang == "zh" and "zh", *accepted, "en"
+    chosen = request.args.get("lang"), request.cookies.get(LANGUAGE_COOKIE)
+    wishes = *chosen, bench().lang == "zh" and "zh", *accepted, "en"
     return next(lang for wish in wishes for lang in LANGUAGES if lang == wish)
 
 
 def entered() -> dict[str, str]:
     """A form's fields that are not empty. A page's address holds them too, so Back loses none."""
-    fields = request.args.to_dict() if request.method == "GET" else request.form
-    return {
-        k: v.replace("\r\n", "\n").replace("\0", "")
-        for k, v in fields.items()
-        if v and k != "token"
-    }
+    fields = request.args if request.method == "GET" else request.form
+    if any("\0" in name + value for name, value in fields.items()):  # no command can be given it
+        abort(400)
+    return {k: v.replace("\r\n", "\n") for k, v in fields.items() if v and k != "token"}
 
 
 def address(path: str, values: dict[str, str], **more: str) -> str:

@@ -7,7 +7,7 @@ from threading import Thread
 import click
 
 from gridsift.cli.console import Console
-from gridsift.cli.options import console_options
+from gridsift.cli.options import PATH, console_options
 from gridsift.core.language import Text
 
 
@@ -21,7 +21,7 @@ from gridsift.core.language import Text
 @click.option(
     "--dir",
     "folder",
-    type=click.Path(path_type=Path),
+    type=PATH,
     default="gridsift-app",
     show_default=True,
     metavar="DIR",

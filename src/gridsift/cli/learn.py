@@ -7,14 +7,15 @@ import click
 
 from gridsift.cli.console import Console
 from gridsift.cli.grid_options import grids_argument, recognizer_option
-from gridsift.cli.options import job_options, overwrite_option, table_options
+from gridsift.cli.options import PATH, job_options, overwrite_option, table_options
+from gridsift.core.language import Text
 
 
 @click.command(epilog="Example: gridsift learn model.CIME --labels schemes.csv --out ours.json")
 @grids_argument
 @click.option(
     "--labels",
-    type=click.Path(path_type=Path),
+    type=PATH,
     required=True,
     metavar="CSV",
     help="A schemes.csv that you corrected, or any table with level_id and scheme.",
@@ -23,13 +24,7 @@ from gridsift.cli.options import job_options, overwrite_option, table_options
 @click.option(
     "--widen", is_flag=True, help="Also rename the named levels of each correction's kind."
 )
-@click.option(
-    "--out",
-    type=click.Path(path_type=Path),
-    required=True,
-    metavar="FILE",
-    help="The new recogniser.",
-)
+@click.option("--out", type=PATH, required=True, metavar="FILE", help="The new recogniser.")
 @overwrite_option
 @table_options
 @click.option("--grid-encoding", metavar="NAME", help="A CIM/E file's encoding, such as gbk.")
@@ -58,7 +53,6 @@ def learn(
     check_destination(out, overwrite=overwrite, inputs=inputs, folder=False)
 
     from gridsift.api.wiring import changed_answers, label_table, open_recognizer
-    from gridsift.core.language import Text
     from gridsift.grid.readers import read_grid
 
     old = open_recognizer(recognizer)

@@ -6,12 +6,12 @@ from pathlib import Path
 import click
 
 from gridsift.cli.console import Console
-from gridsift.cli.options import console_options, out_file_option, overwrite_option
+from gridsift.cli.options import PATH, console_options, out_file_option, overwrite_option
 from gridsift.core.errors import InputError
 
 
 @click.command(epilog="Example: gridsift rules gridsift-study/model.json --format sql")
-@click.argument("model_file", metavar="MODEL", type=click.Path(path_type=Path))
+@click.argument("model_file", metavar="MODEL", type=PATH)
 @click.option(
     "--format",
     "form",

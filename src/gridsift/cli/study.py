@@ -7,6 +7,7 @@ import click
 
 from gridsift.cli.console import Console
 from gridsift.cli.options import (
+    PATH,
     command_line,
     job_options,
     out_folder_option,
@@ -21,7 +22,7 @@ from gridsift.study.settings import Settings
 
 
 @click.command(epilog="Example: gridsift study gases.csv --target fault --max-rules 15")
-@click.argument("table", metavar="TABLE|FOLDER", type=click.Path(path_type=Path))
+@click.argument("table", metavar="TABLE|FOLDER", type=PATH)
 @setting_options()
 @out_folder_option("gridsift-study")
 @overwrite_option

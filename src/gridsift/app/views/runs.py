@@ -7,7 +7,7 @@ from flask import Blueprint, abort, request, send_file, url_for
 from werkzeug import Response
 
 from gridsift.app.bench import address, bench, language, page, see
-from gridsift.app.guards import FILE_POLICY
+from gridsift.app.guards import FILE_POLICY, ticket
 from gridsift.app.results import ROWS_SHOWN, read_answers
 from gridsift.app.runs import Run
 from gridsift.core.language import Text
@@ -74,10 +74,11 @@ def report(name: str) -> str:
     )
     return page(
         "report.html",
+        framed=url_for(".report_page", name=name, lang=language(), ticket=ticket(f"/page/{name}")),
         before=before if before and before.outcome and run.outcome else None,
         run=run,
         job=bench().translated(run)[1],
-        optimistic=run.is_optimistic(bench().runs.all()),
+        optimistic=run.command == "evaluate" and run.is_optimistic(bench().runs.all()),
     )
 
 
