@@ -12,6 +12,8 @@ import pytest
 
 from gridsift.app.commands import in_both_languages
 from gridsift.app.forms import Form, option_words
+from gridsift.app.runs import Note, Order, Run
+from gridsift.app.workspace import Workspace
 from gridsift.cli.relay import command_line_front
 from gridsift.study.settings import described_settings
 
@@ -78,6 +80,23 @@ def test_a_wide_table_has_a_small_page_with_every_setting(client, root):
     )
     settings = {setting.name.replace("_", "-") for setting in described_settings()}
     assert settings - offered == {"by"}  # which is for recordings
+
+
+def test_a_score_is_optimistic_on_rows_that_the_model_or_its_editor_has_seen(root):
+    workspace, runs = Workspace(root), []
+    tables = {name: workspace.keep_file("table", f"{name}.csv", b"").id for name in "abc"}
+
+    def is_optimistic(name, table, parent="", rules="", command="evaluate"):
+        order = Order(words=[], inputs=[], data=tables[table], page="", parent=parent, rules=rules)
+        runs.append(Run(name, command, workspace, Note(order, "", "en", len(runs), "done")))
+        return runs[-1].is_optimistic(runs)
+
+    assert not is_optimistic("study", "a", command="study")
+    assert is_optimistic("on its own rows", "a", "study")
+    assert not is_optimistic("on new rows", "b", "study")
+    assert is_optimistic("edited after that", "b", "study", "rules-1")
+    assert not is_optimistic("edited", "c", "study", "rules-1")
+    assert is_optimistic("the edited model on the study's rows", "a", "edited")
 
 
 def test_a_command_that_crashes_harms_nothing(client, root):

@@ -131,12 +131,12 @@ class Run:
         """Whether a model was scored on rows that it, or the person who edited it, had seen."""
         if not (self.command == "evaluate" and self.note):
             return False
-        order, done = self.note.order, (run for run in runs if run.state == "done")
-        seen = (
-            run
-            for run in done
-            if (run.time < self.time if order.rules else run.name == order.parent)
-        )
+        done = {run.name: run for run in runs if run.state == "done" and run.name != self.name}
+        earlier, lineage = list(done.values()), [self]
+        while (note := lineage[-1].note) and note.order.parent in done:
+            lineage.append(done.pop(note.order.parent))
+        edited = max((run.time for run in lineage if run.note and run.note.order.rules), default=0)
+        seen = [*lineage[1:], *(run for run in earlier if run.time < edited)]
         return any(map(self.has_rows_of, seen))
 
     def repeat(self) -> dict[str, str]:

@@ -59,7 +59,7 @@ def learn(
     grid = read_grid(grids, encoding=grid_encoding)
     console.findings([*old.findings, *grid.findings])
     table, findings = label_table(labels, **reading)
-    new = old.learn(grid, table, widen=widen, source=str(labels))
+    new = old.learn(grid, table, widen=widen, source=str(labels), n_jobs=n_jobs)
     widened = None if widen else old.learn(grid, table, widen=True, source=str(labels))
     with new_file(out, overwrite=overwrite, inputs=inputs) as file:
         file.write_bytes(new.to_json())

@@ -116,7 +116,7 @@ def _columns(data: Data, reading: Reading, parent: Run | None) -> list[Column]:
         if each["reason"] and each["left_out"] not in _ASKED_FOR
     }
     if data.kind == "recordings":
-        blank = {"cells": [], "classes": None, "left_out": None}
+        blank: Column = {"cells": [], "classes": None, "left_out": None}
         columns = [each | blank for each in studied if each["name"] != parent.outcome.target]
     return [each | {"left_out": reasons.get(each["name"], each["left_out"])} for each in columns]
 
