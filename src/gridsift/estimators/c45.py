@@ -5,12 +5,7 @@ from typing import Annotated, Any, Self
 
 from msgspec import Meta
 
-from gridsift.estimators.parameters import (
-    ClassWeight,
-    ColumnKeys,
-    Count,
-    Positive,
-)
+from gridsift.estimators.parameters import ClassWeight, ColumnKeys, Count, Positive
 from gridsift.estimators.tree import TreeClassifier
 from gridsift.learners.c45.algorithm import SplitCriterion, grow_c45
 from gridsift.learners.options import DEFAULT_CONFIDENCE

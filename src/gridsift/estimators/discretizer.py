@@ -10,9 +10,7 @@ from sklearn.base import TransformerMixin
 from gridsift.core.types import Floats
 from gridsift.data.columns import as_text
 from gridsift.estimators.base import TableEstimator
-from gridsift.estimators.parameters import (
-    ColumnKeys,
-)
+from gridsift.estimators.parameters import ColumnKeys
 from gridsift.learners.discretized.intervals import fit_intervals
 
 

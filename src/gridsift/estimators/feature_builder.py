@@ -11,10 +11,7 @@ from sklearn.base import TransformerMixin
 
 from gridsift.data.columns import as_frame
 from gridsift.estimators.base import TableEstimator
-from gridsift.estimators.parameters import (
-    ColumnKeys,
-    seed_of,
-)
+from gridsift.estimators.parameters import ColumnKeys, seed_of
 from gridsift.model.conditions import built_columns
 from gridsift.model.formulas import with_built
 from gridsift.selection.builder.search import build_features

@@ -9,12 +9,7 @@ from msgspec import Meta
 from gridsift.core.types import Floats
 from gridsift.data.repeats import merge_copies
 from gridsift.estimators.base import TableClassifier
-from gridsift.estimators.parameters import (
-    ClassWeight,
-    ColumnKeys,
-    Count,
-    seed_of,
-)
+from gridsift.estimators.parameters import ClassWeight, ColumnKeys, Count, seed_of
 from gridsift.learners.forest.binning import bin_columns
 from gridsift.learners.forest.forest import grow_forest
 

@@ -7,12 +7,7 @@ import numpy as np
 import pandas as pd
 
 from gridsift.data.repeats import merge_copies
-from gridsift.estimators.parameters import (
-    ClassWeight,
-    ColumnKeys,
-    Count,
-    seed_of,
-)
+from gridsift.estimators.parameters import ClassWeight, ColumnKeys, Count, seed_of
 from gridsift.estimators.selector import TableSelector
 from gridsift.learners.forest.binning import bin_columns
 from gridsift.learners.forest.forest import grow_forest

@@ -7,10 +7,7 @@ import numpy as np
 from msgspec import Meta
 
 from gridsift.data.dataset import Dataset
-from gridsift.estimators.parameters import (
-    ColumnKeys,
-    Count,
-)
+from gridsift.estimators.parameters import ColumnKeys, Count
 from gridsift.estimators.selector import TableSelector
 from gridsift.learners.logistic.design import Design
 from gridsift.selection.l1_path import l1_path

@@ -3,11 +3,7 @@
 from dataclasses import KW_ONLY, dataclass
 from typing import Any, Self
 
-from gridsift.estimators.parameters import (
-    ClassWeight,
-    ColumnKeys,
-    Count,
-)
+from gridsift.estimators.parameters import ClassWeight, ColumnKeys, Count
 from gridsift.estimators.tree import TreeClassifier
 from gridsift.learners.multivariate.algorithm import Directions, fit_multivariate
 from gridsift.model.rounding import shorten

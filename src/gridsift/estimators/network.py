@@ -9,13 +9,7 @@ import numpy as np
 from gridsift.core.types import Floats
 from gridsift.data.repeats import merge_copies
 from gridsift.estimators.base import TableClassifier
-from gridsift.estimators.parameters import (
-    ClassWeight,
-    ColumnKeys,
-    Count,
-    Positive,
-    seed_of,
-)
+from gridsift.estimators.parameters import ClassWeight, ColumnKeys, Count, Positive, seed_of
 from gridsift.learners.network.training import MAX_EPOCHS, fit_network
 
 

@@ -1,5 +1,6 @@
 """The rule list as a scikit-learn classifier."""
 
+from dataclasses import KW_ONLY, dataclass
 from typing import Annotated, Any, Self
 
 from msgspec import Meta
@@ -15,6 +16,7 @@ from gridsift.model.rule_list import RuleList
 from gridsift.model.rules import RuleBase
 
 
+@dataclass(eq=False, repr=False)
 class RuleListClassifier(TableClassifier):
     """A short list of IF, ELSE IF and ELSE rules, of which the first that holds answers.
 
@@ -52,28 +54,16 @@ class RuleListClassifier(TableClassifier):
     classes_ : ndarray of shape (classes,)
     """
 
-    def __init__(
-        self,
-        max_conditions: Count = 30,
-        max_length: Count = 3,
-        max_sums: Annotated[int, Meta(ge=0)] = 3,
-        ratios: bool = True,
-        random_state: Any = 0,
-        n_jobs: int | None = None,
-        *,
-        max_rules: Count | None = None,
-        class_weight: ClassWeight = None,
-        nominal: ColumnKeys = (),
-    ) -> None:
-        self.max_conditions = max_conditions
-        self.max_length = max_length
-        self.max_sums = max_sums
-        self.ratios = ratios
-        self.random_state = random_state
-        self.n_jobs = n_jobs
-        self.max_rules = max_rules
-        self.class_weight = class_weight
-        self.nominal = nominal
+    max_conditions: Count = 30
+    max_length: Count = 3
+    max_sums: Annotated[int, Meta(ge=0)] = 3
+    ratios: bool = True
+    random_state: Any = 0
+    n_jobs: int | None = None
+    _: KW_ONLY
+    max_rules: Count | None = None
+    class_weight: ClassWeight = None
+    nominal: ColumnKeys = ()
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> Self:
         """Search for the list. A ``sample_weight`` of 2 equals a repeated row.

@@ -35,7 +35,7 @@ from gridsift.model.lanes import (
     where,
 )
 
-_MOST_ROWS = 1 << 13  # in a block, so that what is kept for them stays in the cache
+_MOST_ROWS = 1 << 15  # in a block, so that what is kept for them stays in the cache
 _MOST_DETOURS = 1 << 22  # rows x sets in a block; it bounds the memory
 
 
@@ -71,7 +71,7 @@ class _Block(NamedTuple):
     parted: Words  # ``side << bits | place``, where a node sends the donor to the other side
     begun: Mask  # by detour; all False between blocks
     ended: Words  # (2, detours) each that has reached a leaf, and that leaf
-    leaves: Words  # (places,) each row's own
+    right: Floats  # (places,) the share of its own leaf's vote that goes to each row's class
 
     @classmethod
     def of(cls, bits: int, n_sets: int, n_detours: int) -> "_Block":
@@ -81,7 +81,7 @@ class _Block(NamedTuple):
             parted=np.empty((1 << bits) + LANES, np.uint32),
             begun=np.zeros(n_sets << bits, np.bool_),
             ended=np.empty((2, n_detours + LANES), np.uint32),
-            leaves=np.empty(1 << bits, np.uint32),
+            right=np.empty(1 << bits),
         )
 
 
@@ -183,7 +183,7 @@ def _permute(
     by_part: Floats,
     by_tree: Floats,
 ) -> None:
-    bits, sources, parted, begun, ended, leaves = block
+    bits, sources, parted, begun, ended, right = block
     for tree in range(len(starts)):
         nodes = trees.nodes[trees.starts[tree] : trees.starts[tree + 1]]
         link_nodes(nodes, links)
@@ -191,7 +191,7 @@ def _permute(
         next_row = 0
         while next_row < len(plan.y):
             count = n_ended = 0
-            while count < len(leaves) and next_row < len(plan.y):
+            while count < len(right) and next_row < len(plan.y):
                 sources[0, u64(count)], own.items[0, u64(count)] = next_row, count
                 sources[1, u64(count)] = plan.donors[u64(starts[tree] + next_row)]
                 count, next_row = count + out_of_bag[tree, u64(next_row)], next_row + 1
@@ -205,7 +205,8 @@ def _permute(
                         store(ended, n_ended + i - start + ended.shape[1], spread(node))
                     n_ended += end - start
                     for i in range(own.spans[node, 0], own.spans[node, 1]):
-                        leaves[own.items[0, u64(i)]] = node
+                        at = own.items[0, u64(i)]
+                        right[at] = _share_of(plan.y[sources[0, at]], nodes, links, np.uint32(node))
                 if nodes[node] & MIX:
                     skip_children(own, node, child)
                     skip_children(detours, node, child)
@@ -224,11 +225,9 @@ def _permute(
                     )
             for i in range(n_ended):
                 begun[ended[0, i]] = False
-                permuted, place = u64(ended[0, i] >> bits), u64(ended[0, i] & len(leaves) - 1)
+                permuted, place = u64(ended[0, i] >> bits), u64(ended[0, i] & len(right) - 1)
                 row = sources[0, place]
-                right = _share_of(plan.y[row], nodes, links, leaves[place])
-                loss = plan.weights[row] * (
-                    right - _share_of(plan.y[row], nodes, links, ended[1, i])
-                )
+                still = _share_of(plan.y[row], nodes, links, ended[1, i])
+                loss = plan.weights[row] * (right[place] - still)
                 by_part[u64(plan.parts[row]), permuted] += loss
                 by_tree[tree, permuted] += loss
