@@ -36,6 +36,12 @@ def test_a_wrong_parameter_is_named_with_what_it_may_be(estimator, name, value, 
     assert "must be" not in caught.value.message.say("zh")
 
 
+@pytest.mark.parametrize("weight", [-1, np.nan, np.inf])
+def test_a_class_weight_that_makes_no_sense_is_refused(weight):
+    with pytest.raises(InputError, match="class_weight must hold finite numbers"):
+        gridsift.ForestClassifier(class_weight={1: weight}).fit([[0], [1]], [0, 1])
+
+
 @pytest.mark.parametrize(
     "nominal", [None, "a", {"a"}, range(2), np.array([0, 1]), np.array(["a"]), pd.Index(["a"])]
 )

@@ -59,6 +59,8 @@ class TableEstimator(BaseEstimator):
         class_weight = getattr(self, "class_weight", None)
         if class_weight not in (None, "balanced"):
             class_weights = compute_class_weight(class_weight, classes=self.classes_, y=labels)
+        if not (np.isfinite(class_weights) & (class_weights >= 0)).all():
+            raise InputError("class_weight must hold finite numbers, none of them negative.")
         counted = row_weights * class_weights[codes] > 0
         if not counted.any():
             raise InputError("Every row's weight is zero.")

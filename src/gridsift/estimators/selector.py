@@ -11,6 +11,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from gridsift.core.errors import InputError
 from gridsift.core.types import Ints, Mask
+from gridsift.data.columns import collected
 from gridsift.estimators.base import TableEstimator
 
 
@@ -31,6 +32,7 @@ class TableSelector(SelectorMixin, TableEstimator):
 
     def transform(self, X: Any) -> Any:
         """Return the selected columns as they are: of a frame a frame, and otherwise an array."""
+        X = collected(X)
         self._coded(X)
         if not self.support_.any():
             warnings.warn(
@@ -43,6 +45,8 @@ class TableSelector(SelectorMixin, TableEstimator):
             has_text = cells.dtype.kind == "U" and isinstance(X, list)  # keep numbers as numbers
             X = np.array(X, dtype=object) if has_text else cells
         kept = self.get_support(indices=True).tolist()
+        if hasattr(X, "column_names"):  # an Arrow table
+            return X.select(kept)
         return X.iloc[:, kept] if isinstance(X, pd.DataFrame) else X[:, kept]
 
     def _wanted_size(self) -> int | None:

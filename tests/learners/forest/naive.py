@@ -13,7 +13,7 @@ def draws(seed, n_units):
         mixed = (state ^ state >> 30) * 0xBF58476D1CE4E5B9 % full
         mixed = (mixed ^ mixed >> 27) * 0x94D049BB133111EB % full
         counts[(mixed >> 32) * n_units >> 32] += 1
-    return counts
+    return counts.clip(max=7)
 
 
 def tree_view(trees, tree, bins):

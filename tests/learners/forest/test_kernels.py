@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from gridsift.learners.forest import permutation
 from gridsift.learners.forest.binning import bin_columns
 from gridsift.learners.forest.forest import _training_rows
 from gridsift.learners.forest.growth import grow_trees
@@ -57,8 +58,9 @@ def test_each_split_is_the_best_and_each_leaf_holds_its_rows(columns):
         assert gains[tree] == pytest.approx(removed)
 
 
-@pytest.mark.parametrize("columns", [[0, 1, 2, 3, 4], [4, 1, 3]])
-def test_votes_and_losses_are_those_of_one_row_at_a_time(columns):
+@pytest.mark.parametrize(("columns", "block"), [([0, 1, 2, 3, 4], 1024), ([4, 1, 3], 64)])
+def test_votes_and_losses_are_those_of_one_row_at_a_time(monkeypatch, columns, block):
+    monkeypatch.setattr(permutation, "_MOST_ROWS", block)
     binned, sample, trees, out_of_bag, _ = grown(800, columns, 2)
     groups, starts, weights = [(0, 1), (1, 2)], np.array([0, 799, 40]), sample.weights / 2
     plan = plan_permutations(

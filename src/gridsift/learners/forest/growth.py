@@ -168,7 +168,10 @@ def _divide_classes(classes: Queues, node: int, child: int, sums: Words, at: int
 def _divide_rows(
     rows: Queues, node: int, child: int, split: int, cells: Codes, at: int
 ) -> tuple[int, int, bool]:
-    """Returns the known bins next to the cut, or -1 and MISSING for none; and if any bins lack."""
+    """Send a node's rows to its children, by their bins in ``cells``.
+
+    Returns the known bins next to the cut, or -1 and MISSING for none; and if any are missing.
+    """
     first, second = open_children(rows, node, child)
     items, start, end = rows.items, rows.spans[node, 0], rows.spans[node, 1]
     belows, aboves, lacking = spread(-1), spread(MISSING), False
@@ -229,7 +232,7 @@ def _grow_trees(
         for node in range(len(nodes)):
             if node == child:
                 break
-            if classes.spans[node, 1] - classes.spans[node, 0] == 1:
+            if classes.spans[node, 1] - classes.spans[node, 0] <= 1:
                 nodes[node] = classes.items[LABEL, u64(classes.spans[node, 0])] << 2 | LEAF
                 continue
             total, impurity, settled = _weigh(classes, node, sample.tolerated)

@@ -1,4 +1,4 @@
-"""The kernels of permutation importance: what each tree loses when columns are permuted.
+"""The kernel of permutation importance: what each tree loses when columns are permuted.
 
 A row takes the permuted values from a *donor* row. Its path changes only below the first node that
 sends the donor the other way, so one walk finds those nodes for all sets of columns, and only the

@@ -67,7 +67,7 @@ class Search(NamedTuple):
 def _read_column(
     codes: Codes, column: int, rows: Words, start: int, count: int, cells: Codes, at: int
 ) -> tuple[int, int, int]:
-    """Copy a node's bins. Return the least known one, the width of their range, and if any lack."""
+    """Copy a node's bins. Return the least known one, their range's width, and if any lack."""
     lows, highs, lacking = spread(MISSING), spread(0), False
     for i in range(0, count, LANES):
         some, inside = (
@@ -89,6 +89,7 @@ def _read_column(
 def _fill_histogram(
     rows: Words, start: int, count: int, at: int, low: int, scale: int, search: Search
 ) -> None:
+    """Sum weights by class and band. A known bin's is ``1 + ((bin - low) * scale >> 16)``."""
     _, cells, places, histogram, _ = search
     outside = count_from(len(histogram) - LANES)
     for i in range(0, count, LANES):
