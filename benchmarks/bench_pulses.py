@@ -8,6 +8,7 @@ import pandas as pd
 
 from benchmarks import commands
 from benchmarks.harness import Comparison, Figure, timed
+from gridsift.discharge.batch import extract_all
 from gridsift.discharge.detection import detect
 from gridsift.discharge.features import measure
 from gridsift.discharge.recording import Recording
@@ -23,6 +24,7 @@ def run(shapes):
     yield from features()
     for count in (100, 1000):
         yield detection(count)
+    yield matrices()
 
 
 def features(count=10_000, length=500):
@@ -67,6 +69,18 @@ def detection(count, spacing=20_000):
     (ours, found), (theirs, expected) = timed(gridsift, 5), timed(numpy)
     data, agreement = f"{len(samples):,} samples", f"{found} and {expected} pulses"
     return Comparison("Detection", data, "NumPy's median and threshold", ours, theirs, agreement)
+
+
+def matrices(count=600):
+    random = np.random.default_rng(0)
+    with tempfile.TemporaryDirectory() as folder:
+        files = [Path(folder, f"{n}_PRPD.csv") for n in range(count)]
+        for file in files:
+            np.savetxt(file, random.poisson(0.1, (100, 128)), "%d", ",")
+        ours, batch = timed(lambda: extract_all([Path(folder)], {}, 1), 1)
+        theirs, frames = timed(lambda: [pd.read_csv(file, header=None) for file in files], 1)
+    counts = f"{batch.table['count'].sum():,.0f} and {np.sum(frames):,} pulses"
+    return Comparison("PRPD matrices", f"{count} files", "pandas, read alone", ours, theirs, counts)
 
 
 def long_record(length=10**9):

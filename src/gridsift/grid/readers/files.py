@@ -28,6 +28,7 @@ Format = Literal["cime", "cgmes", "xiidm"]
 
 _HEAD_BYTES = 2**16
 _CHUNK_BYTES = 2**17  # its elements stay in the processor's cache
+_UNPACKED_AHEAD = 2**23  # in short turns, unpacking and parsing would evict each other's data
 # Pictures and documents hold XML too, as their metadata: only a root element counts.
 _ROOT = rb"(?s)\A[^<\w]*+(?:<\?.*?\?>\s*|<!--.*?-->\s*|<!DOCTYPE(?:[^>[]|\[.*?\])*+>\s*)*+<(\w+:)?"
 _SIGNS: dict[Format, re.Pattern[bytes]] = {
@@ -138,7 +139,8 @@ def _unpack(
             stream.seek(0)
     if head.startswith((b"\x1f\x8b", b"BZh")):
         with bz2.open(stream) if head.startswith(b"BZh") else gzip.open(stream) as inner:
-            yield from _unpack(name, cast(IO[bytes], inner), quota, others, depth + 1)
+            ahead = io.BufferedReader(cast(io.RawIOBase, inner), _UNPACKED_AHEAD)
+            yield from _unpack(name, ahead, quota, others, depth + 1)
     elif head.startswith(b"PK\x03\x04"):
         if depth:  # a zip is read from its end, which a packed stream reaches slowly
             stream = io.BytesIO(GridFile(name, "cgmes", head, stream, quota).whole())
