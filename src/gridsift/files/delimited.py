@@ -55,8 +55,6 @@ class Delimited(Sheet):
         # The first block is small, as the parser learns from it.
         least = width * _BYTES_PER_COLUMN
         sizes = chain([least], repeat(max(least, _BLOCK_BYTES)))
-        # Once it has freed this much, glibc keeps pandas' buffers from one block to the next.
-        np.empty(7 * _BLOCK_BYTES, np.uint8)
         parts = self._parts(parser, self._blocks(first_line, sizes), first_line)
         return _joined(parts, text, room=min(self._likely_lines * 5 // 4, MAX_CELLS // width))
 

@@ -57,7 +57,10 @@ class Body:
         rows = slice(kept.sum()) if kept[: kept.sum()].all() else kept  # a slice copies nothing
         words = {j: own[~own.index.isin(lines)] for j, own in self.words.items()}
         widths = None if self.widths is None else self.widths.iloc[rows]
-        return Body(self.cells.iloc[rows], widths, {j: own for j, own in words.items() if len(own)})
+        # Column by column, or pandas would first copy them all into one array.
+        columns = {j: cells.array[rows] for j, cells in self.cells.items()}
+        cells = pd.DataFrame(columns, self.cells.index[rows], copy=False)
+        return Body(cells, widths, {j: own for j, own in words.items() if len(own)})
 
 
 class Sheet(ABC):
