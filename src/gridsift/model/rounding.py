@@ -25,6 +25,7 @@ Gap = tuple[float, float]
 _ALL_DIGITS = 17
 _SINGLE = 2.0**-22  # four times the relative error of single precision
 _MARGIN = 0.05  # of a gap, at each end
+_SUM_ROWS = 5000  # enough to show which values a sum often takes in rows that miss its test
 _NEIGHBOURS = sorted(range(-5, 6), key=abs)  # with these, every last digit is tried
 
 
@@ -83,10 +84,10 @@ def shorten(tree: Tree, X: Floats) -> Tree:
         if split and split.cuts:
             by_sum[split.columns, split.weights][index] = _Sides(split, X, rows)
 
-    nodes = list(tree.nodes)
+    nodes, some = list(tree.nodes), np.asfortranarray(X[:: 1 + len(X) // _SUM_ROWS])
     for (columns, exact), tests in by_sum.items():
         weights = exact if exact == (1.0,) else _short_weights(exact, tests.values())
-        values = Split(columns, weights, (), ()).value(X)
+        values = Split(columns, weights, (), ()).value(X if len(columns) == 1 else some)
         for index, sides in tests.items():
             if gaps := sides.gaps(weights):
                 short = replace(sides.split, weights=weights, cuts=_cuts_in(gaps, values))

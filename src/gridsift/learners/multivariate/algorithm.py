@@ -21,7 +21,7 @@ Directions = Literal["all", "pca"]
 
 _MOST_ROWS = 60_000  # bounds the time; a tree small enough to read gains little from more
 _MOST_ROUNDS = 12  # a safety stop
-_LEAST_PROGRESS = 0.02  # of the cost, in two rounds
+_LEAST_PROGRESS = 0.03  # of the cost, in two rounds
 _GROWING_STRICTNESS = 0.7  # lenient, since a test may prove useful once it has tests below it
 _TERM_PRICE, _RIDGE = 0.1, 0.1  # mild, since pruning charges for the terms again
 _PASSES = 2  # of refinement in a round; the next round goes on from there

@@ -36,10 +36,9 @@ class Grower:
         tree.recount_leaves(visits)
         for _ in range(levels):
             errors = tree.counts.sum(axis=1) - tree.counts.max(axis=1)
-            tried = (
-                tree.is_leaf & (errors > _FEWEST_ERRORS) & (tree.nodes["attempts"] < _MOST_ATTEMPTS)
-            )
-            tried[:first], first = False, len(tree.nodes)
+            tried = (errors > _FEWEST_ERRORS) & (tree.nodes["attempts"] < _MOST_ATTEMPTS)
+            tried &= tree.is_leaf
+            tried[:first], first = False, len(tree.nodes)  # after the first level, only new leaves
             visits = visits.take(tried[visits.at]).by_node()
             if not len(visits.at):
                 break
@@ -53,11 +52,14 @@ class Grower:
 
     def _split(self, view: View) -> None:
         """Give each node its best test, if that gains more than chance would."""
-        gains, tests = np.full(len(view.nodes), -np.inf), np.zeros(len(view.nodes), NODE)
-        for scored in self._candidates(view):
-            best = scored.gains.argmax(axis=0), np.arange(len(gains))
-            better = scored.gains[best] > gains
-            gains[better], tests[better] = scored.gains[best][better], scored.tests[best][better]
+        found = self._candidates(view)
+        if not found:
+            return
+        all_gains = np.vstack([scored.gains for scored in found])
+        lines = [line for scored in found for line in scored.tests]
+        gains, tests = all_gains.max(axis=0), np.empty(len(view.nodes), NODE)
+        for node, best in enumerate(all_gains.argmax(axis=0).tolist()):
+            tests[node] = lines[best][node]
         margins = view.margins(tests[None])[0]
         left, right = view.totals(view.weights * [margins <= 0, margins > 0]) + 1e-9
         tests["right_share"] = right / (left + right)

@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from gridsift.core.compiled import helper, kernel
 from gridsift.core.types import Floats, Ints, Mask, Singles
@@ -11,7 +12,6 @@ from gridsift.learners.records import Records, record_type
 POOL = 32
 """The most columns that a sum chooses its terms from. A Newton step costs their square."""
 
-# Flags are whole words, since NumPy copies a record with gaps field by field.
 NODE = record_type(
     children=(np.uint32, 2),  # left and right, or 0 in a leaf
     right_share=float,  # of the weight, by which a row that lacks a value is shared
@@ -67,19 +67,27 @@ def margin_of(node: Any, goes_right: Mask, Z: Singles, row: np.uint32) -> tuple[
     return margin, squares
 
 
-@kernel(allocates=False)
-def follow(
-    nodes: Nodes, goes_right: Mask, Z: Singles, at: Ints, rows: Ints, steps: int, margins: Floats
-) -> None:
-    """Move rows down from the nodes that they are ``at``, and note each one's last margin.
+def follow(nodes: Nodes, goes_right: Mask, Z: Singles, at: Ints, rows: Ints, steps: int) -> Floats:
+    """Move rows down from the nodes that they are ``at``, and return each one's last margin.
 
     A row stops after so many steps, at a leaf, or at a test whose value it lacks.
     """
-    for i in range(len(rows)):
-        index, row = np.uint32(at[i]), np.uint32(rows[i])
-        for _ in range(steps):
-            node = nodes[index]
-            margins[i] = margin = margin_of(node, goes_right, Z, row)[0]
-            if margin != margin or not node["children"][0]:
-                break
-            at[i] = index = node["children"][np.uint64(margin > 0)]
+    margins = np.empty(len(rows))
+    _follow(nodes, goes_right, Z, at, rows, steps, margins, np.arange(len(rows), dtype=np.uint64))
+    return margins
+
+
+@kernel(allocates=False)
+def _follow(
+    nodes: Nodes, goes_right: Mask, Z: Singles, at: Ints, rows: Ints, steps: int, margins: Floats,
+    moving: NDArray[np.uint64],
+) -> None:  # fmt: skip
+    n_moving = len(moving)
+    for _ in range(steps):  # all rows take a step in turn, or each would wait for its last margin
+        places, n_moving = moving[:n_moving], 0
+        for i in places:
+            node = nodes[np.uint64(at[i])]
+            margins[i] = margin = margin_of(node, goes_right, Z, np.uint32(rows[i]))[0]
+            child = node["children"][np.uint64(margin > 0)] * (margin == margin)
+            at[i], moving[n_moving] = child or at[i], i
+            n_moving += child > 0

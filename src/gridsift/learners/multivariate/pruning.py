@@ -142,9 +142,8 @@ def _prune(
                     errors += weight * wrong
                     misrouted = abs(wrong - (on_left if on_left < on_right else on_right))
                     noise += weight * misrouted * class_weights[visit["y"]]
-                node["price"] = strictness * (
-                    _BASE_PRICE * one_row + _NOISE_PRICE * math.sqrt(noise)
-                )
+                by_chance = _BASE_PRICE * one_row + _NOISE_PRICE * math.sqrt(noise)
+                node["price"] = strictness * by_chance
                 price = node["price"] * node["size"]
                 node["prices"] = below_test + (price if price > one_row else one_row)
                 bar = errors + node["prices"] + _TIE

@@ -23,7 +23,7 @@ from gridsift.learners.records import Records, record_type
 
 FAR = 2.0
 """In spreads: where damping sets in."""
-LEAST_REACH = 0.05  # a row is not followed below this, so that it visits few nodes
+LEAST_REACH = 0.02  # a row is not followed below this, so that it visits few nodes
 LEAST_GRADIENT = 0.02  # rows with less are sampled
 NEWTON_ROWS = 2000  # about the most in one step: ample for a few terms
 

@@ -55,9 +55,7 @@ class GrowingTree:
 
     def margins(self, tests: Nodes, at: Ints, rows: Ints) -> Floats:
         """Each row's margin in the test that it is ``at``, which need not be in the tree."""
-        margins = np.empty(len(rows))
-        follow(tests, self.goes_right, self.sample.Z, at.copy(), rows, 1, margins)
-        return margins
+        return follow(tests, self.goes_right, self.sample.Z, at.copy(), rows, 1)
 
     def descend(self, visits: Visits, steps: int = MOST_LEVELS) -> tuple[Visits, Ints]:
         """Send rows down by one step, or else to the leaves. A row that lacks a value is shared.
@@ -67,8 +65,7 @@ class GrowingTree:
         at, rows, weights = visits
         at, origin, arrived = at.copy(), np.arange(len(at)), []
         while True:
-            margins = np.empty(len(at))
-            follow(self.nodes, self.goes_right, self.sample.Z, at, rows, steps, margins)
+            margins = follow(self.nodes, self.goes_right, self.sample.Z, at, rows, steps)
             if not len(lacking := np.isnan(margins).nonzero()[0]):
                 break
             known = margins == margins
