@@ -6,6 +6,7 @@ from itertools import chain
 import numpy as np
 from msgspec import Struct
 
+from gridsift.core.language import Text
 from gridsift.core.types import Floats
 from gridsift.data.columns import Column
 from gridsift.data.scaling_methods import ScalingMethod
@@ -67,23 +68,23 @@ class Scaler(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True
             outputs[curve.output] = np.interp(outputs[curve.output], curve.knots, curve.levels)
         return np.asfortranarray(outputs.T)
 
-    def check(self, columns: Sequence[Column], n_classes: int | None = None) -> None:
+    def check(self, columns: Sequence[Column]) -> None:
         """Raise ValueError unless this scaler is whole and fits the columns."""
         if list(zip(self.sources, self.codes, strict=False)) != output_layout(columns):
-            raise ValueError("the scaling does not match the columns")
+            raise ValueError(Text("the scaling does not match the columns"))
         per_output: Sequence[Sized] = (self.codes, self.fill, self.center, self.scale)
         if any(len(numbers) != self.n_outputs for numbers in per_output):
-            raise ValueError("the scaling's lists differ in length")
+            raise ValueError(Text("the scaling's lists differ in length"))
         on_curves = chain.from_iterable(curve.knots + curve.levels for curve in self.curves)
         if not np.isfinite([*self.fill, *self.center, *self.scale, *on_curves]).all():
-            raise ValueError("the scaling holds a number that is not finite")
+            raise ValueError(Text("the scaling holds a number that is not finite"))
         if any(scale <= 0 for scale in self.scale):
-            raise ValueError("a scale is not positive")
+            raise ValueError(Text("a scale is not positive"))
         for curve in self.curves:
             if not 0 <= curve.output < self.n_outputs:
-                raise ValueError("a quantile curve belongs to no output")
+                raise ValueError(Text("a quantile curve belongs to no output"))
             if not 0 < len(curve.knots) == len(curve.levels) or (np.diff(curve.knots) <= 0).any():
-                raise ValueError("a quantile curve needs rising knots, and a level for each")
+                raise ValueError(Text("a quantile curve needs rising knots, and a level for each"))
 
 
 def output_layout(columns: Sequence[Column]) -> list[tuple[int, int | None]]:

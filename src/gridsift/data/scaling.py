@@ -19,7 +19,7 @@ _MOST_KNOTS = 1000
 _LONG_TAILS = 2.0
 _NORMAL_QUARTILES = 1.349  # their distance, in standard deviations
 _QUARTERS = np.array([0.25, 0.5, 0.75])
-_WILD, _MOST_WILD = 30, 3
+_WILD, _MOST_WILD = 30, 3  # ranges beyond the rest; more such cells are a group, not slips
 _ROUNDING = 8 * np.finfo(np.float64).eps  # values this close, for their size, are one value
 
 

@@ -72,11 +72,6 @@ class Tree(Struct, frozen=True, tag="tree", forbid_unknown_fields=True):
     def n_rules(self) -> int:
         return len(self.rules)
 
-    @property
-    def n_terms(self) -> int:
-        """`count_terms`, where no column is built."""
-        return self.count_terms()
-
     def count_terms(self, n_measured: int = 0, built: Sequence[Formula] = ()) -> int:
         """The names that its rules print. The ``built`` columns follow ``n_measured`` others."""
         return count_terms(self.conditions(n_measured, built), n_measured, built)

@@ -42,7 +42,7 @@ def naive_epoch(layers, rows, order, size, rate, decay):
     return loss / rows.weights[order].sum(), [each / (1 - 0.98**step) for each in averages]
 
 
-@pytest.mark.parametrize("widths", [(4, 3), (4, 7, 3), (4, 2, 9, 3)])
+@pytest.mark.parametrize("widths", [(4, 3), (4, 7, 3), (4, 2, 9, 3), (4, 32, 17, 20)])
 def test_an_epoch_is_that_of_plain_adam(widths):
     random = np.random.default_rng(0)
     inputs = np.c_[random.normal(size=(110, 4)), np.ones(110)].astype("f4")

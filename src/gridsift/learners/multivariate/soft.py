@@ -17,7 +17,6 @@ from numpy import float32 as f32
 
 from gridsift.core.compiled import kernel
 from gridsift.core.types import Floats, Ints, Mask, Singles
-from gridsift.learners.exponential import exp
 from gridsift.learners.multivariate.nodes import Nodes, margin_of
 from gridsift.learners.records import Records, record_type
 
@@ -25,6 +24,7 @@ FAR = 2.0
 """In spreads: where damping sets in."""
 LEAST_REACH = 0.02  # a row is not followed below this, so that it visits few nodes
 LEAST_GRADIENT = 0.02  # rows with less are sampled
+_CERTAIN = f32(30)  # a margin; the odds of a greater one would give slow subnormal products
 NEWTON_ROWS = 2000  # about the most in one step: ample for a few terms
 
 CASE = record_type(
@@ -76,7 +76,8 @@ def soft_pass(
                 for case in cases:
                     case["damping"] = damping = one / math.sqrt(one + case["damping"] * near)
                     case["margin"] = margin = case["margin"] * damping
-                    odds = exp(-abs(margin * sharpness))
+                    power = abs(margin * sharpness)
+                    odds = f32(math.exp(-power if power < _CERTAIN else -_CERTAIN))
                     right = (one if margin > 0 else odds) / (one + odds)
                     case["right"] = right if margin == margin else f32(node["right_share"])
             if done < 2:
