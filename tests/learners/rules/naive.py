@@ -1,6 +1,6 @@
 """Slow and obvious twins of the rule list's kernels."""
 
-from itertools import product
+from itertools import combinations, product
 
 import numpy as np
 
@@ -61,3 +61,26 @@ def best_merit(bins, n_values, y, weights, price):
         two = max(right(p & q, ~(p & q)), right(p, ~p & q, ~p & ~q))
         merits.append(two - price * cost([(0, [a, b])], n_values))
     return max(merits)
+
+
+def pruned(rules, bins, y, weights, nats):
+    """``rules`` are each rule's tests, without the ELSE."""
+
+    def length(rules):
+        numbers = answers([*enumerate(rules), (len(rules), ())], bins)
+        cells = np.zeros((len(rules) + 1, y.max() + 1))
+        np.add.at(cells, (numbers, y), weights)
+        likelihood = weights @ np.log(cells[numbers, y] / cells.sum(axis=1)[numbers])
+        return round(sum(map(len, rules)) - likelihood / nats, 6)
+
+    def shorter(rules):
+        for r, tests in enumerate(rules):
+            yield rules[:r]
+            for kept in [(), *combinations(tests, len(tests) - 1)]:
+                yield rules[:r] + [kept] * bool(kept) + rules[r + 1 :]
+
+    best = rules
+    while rules and length(rules) < length(best) + 1.5:
+        rules = min(shorter(rules), key=length)
+        best = min(rules, best, key=length)
+    return best

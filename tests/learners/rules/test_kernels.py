@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 from gridsift.learners.rules.binning import Binner
+from gridsift.learners.rules.pruning import pruned
 from gridsift.learners.rules.quantities import Quantity
 from gridsift.learners.rules.search import Search, Shape
 from gridsift.learners.rules.workspace import BINS
@@ -23,7 +24,7 @@ def bins_of(search, quantities):
     return {quantity: each.bins for quantity, each in binned.items()}, n_values
 
 
-@pytest.mark.parametrize("n_rows", [63, 64, 65, 400])
+@pytest.mark.parametrize("n_rows", [63, 64, 65, 400, 4000])
 @pytest.mark.parametrize("shape", [Shape(), Shape(7, max_length=2, max_sums=1), Shape(max_rules=3)])
 def test_the_merit_that_is_kept_step_by_step_is_the_lists_own(n_rows, shape):
     rows = weighted(*mixed_table(n_rows, missing=0), seed=n_rows)
@@ -49,6 +50,17 @@ def test_the_search_finds_the_best_of_all_short_lists(seed):
     assert search.anneal(1.0, 1).merit == pytest.approx(best)
 
 
+@pytest.mark.parametrize("nats", [2, 6])
+def test_pruning_drops_what_a_recount_of_every_shorter_list_would(nats):
+    rows = weighted(*mixed_table(150, missing=0), seed=nats)
+    search = Search(rows, Shape(14), 0)
+    draft = search.anneal(0.4, 0.2)
+    bins, _ = bins_of(search, draft.quantities)
+    expected = naive.pruned([r.tests for r in draft.rules[:-1]], bins, rows.y, rows.weights, nats)
+    assert 0 < sum(map(len, expected)) < len(draft.tests)
+    assert [rule.tests for rule in pruned(search, draft, nats).rules[:-1]] == expected
+
+
 def binned(values, y):
     data = as_dataset(pd.DataFrame({"x": values}), pd.Series(y))
     return Binner(data)(Quantity((0,)))
@@ -72,7 +84,7 @@ def test_many_values_keep_the_edge_of_a_long_run():
     assert 50 < found.n_bins <= BINS
     assert found.bins[4566] < found.bins[4567]
     below = np.unpackbits(found.below.view(np.uint8), axis=1, bitorder="little")[:, :5000]
-    assert (below == (found.bins <= np.arange(BINS)[:, None])).all()
+    assert (below == (found.bins < np.arange(BINS + 1)[:, None])).all()
 
 
 def test_a_columns_promise_is_its_best_cuts_squared_correlation():

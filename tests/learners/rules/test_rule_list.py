@@ -268,6 +268,9 @@ def test_transformer_gases(name, least):
 
 
 @needs_shared
-def test_the_currents_of_a_fault_are_summed():
-    model = Classifier().fit(*real_table("electrical-fault"))
+@pytest.mark.parametrize("seed", range(4))
+def test_the_currents_of_a_fault_are_summed(seed):
+    X, y = real_table("electrical-fault")
+    model = Classifier(random_state=seed).fit(X, y)
     assert "Ia + Ib + Ic" in model.rules().sums.values()
+    assert model.score(X, y) > 0.98

@@ -22,6 +22,7 @@ LENGTHS = 5, 10, 20, 30
 # What a list must gain over one without, in conditions, for each ratio and for each sum.
 # Those that gain less mostly join columns that have no bearing on each other.
 _RATIO_GAIN, _SUM_GAIN = 0.3, 1.5
+_SURE_SUM_GAIN = 10  # on many independent rows, luck gives a sum no more than about 3
 # Fewer units cannot show that a forest knows better, and more steady a list by themselves.
 _FEWEST_TAUGHT, _MOST_TAUGHT = 100, 1000
 _TAUGHT_PRICE = 1.5  # imagined rows outweigh the real ones, so this is far lower for each row
@@ -41,7 +42,7 @@ def fit_rule_list(data: Dataset, shape: Shape, seed: int, n_jobs: int | None = 1
 
     def at_most(length: int) -> Fitted:
         if length < n_conditions or (length > shape.max_conditions and held_back):
-            return finish(search.anneal(price, 0.4, draft, max_conditions=length), search, data)
+            return finish(search.anneal(price, 0.25, draft, max_conditions=length), search, data)
         return fitted
 
     lengths = sorted({*LENGTHS, shape.max_conditions})
@@ -58,19 +59,20 @@ def _find(
     if data.has_units:
         price = _price_for_units(rows, trials, price)
     small = rows.n_units <= _MOST_TAUGHT and len(rows.y) <= 3 * _MOST_TAUGHT
-    effort = 0.6 if small else 1.5
+    effort = 0.6 if small else 1
     draft = search.anneal(price.weight, effort, draft)
 
     if draft.ratios:
         simpler = search.without_ratios()
-        plain = simpler.anneal(price.weight, effort)
+        plain = simpler.anneal(price.weight, effort / 3, draft.without_ratios(), heat=0.6)
         if draft.merit - plain.merit < _RATIO_GAIN * len(draft.ratios) * price.weight:
             search, draft, trials = simpler, plain, Trials(rows, simpler.shape, seed)
 
-    summed = with_sums(search, draft, price.weight, 1) if shape.max_sums else draft
-    promising = 0 < _SUM_GAIN * len(summed.sums) * price.weight < summed.merit - draft.merit
-    if promising and trials.lead(trials.right(price, sums=True), trials.right(price)) > _SUMS_LEAD:
-        draft = summed
+    if shape.max_sums and (summed := with_sums(search, draft, price.weight, 1)).sums:
+        gain = (summed.merit - draft.merit) / len(summed.sums) / price.weight
+        beyond_doubt = gain > _SURE_SUM_GAIN and not (small or data.has_units)
+        if beyond_doubt or (gain > _SUM_GAIN and _sums_lead(trials, price) > _SUMS_LEAD):
+            draft = summed
     draft = pruned(search, draft, price.nats)
 
     if small and draft.tests and rows.n_units >= _FEWEST_TAUGHT:
@@ -79,6 +81,10 @@ def _find(
         if trials.lead(right, trials.right(price, sums=bool(draft.sums))) > _TEACHER_LEAD:
             return _taught(teacher, search, draft, price)
     return search, draft, price.weight
+
+
+def _sums_lead(trials: Trials, price: Price) -> float:
+    return trials.lead(trials.right(price, sums=True), trials.right(price))
 
 
 def _taught(

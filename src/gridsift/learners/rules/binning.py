@@ -24,11 +24,14 @@ class Binned:
 
     @cached_property
     def below(self) -> Words:
-        """The rows in each bin or a lower one: bins x words."""
-        return np.bitwise_or.accumulate(row_sets(self.bins, BINS))
+        """The rows in the bins below each one, and last all rows: (BINS + 1) x words."""
+        return row_sets(self.bins < np.arange(BINS + 1, dtype=np.uint8)[:, None])
 
     def passes(self, bins: int) -> Mask:
         """The rows in a set of bins, which is given as bits."""
+        if self.ordered:
+            count = bins.bit_count()
+            return self.bins < count if bins & 1 else self.bins >= self.n_bins - count
         return (bins >> np.arange(BINS) & 1).astype(bool).take(self.bins)
 
 
@@ -65,17 +68,12 @@ def _bin(quantity: Quantity, data: Dataset, weights: Floats, shares: Floats) -> 
     return Binned(values, bins, n_bins, ordered, promise)
 
 
-def row_sets(codes: Bins | Ints, n_codes: int) -> Words:
-    """The rows that have each code, as bits: codes x words."""
-    sets = np.zeros((n_codes, -(-len(codes) // 64)), np.uint64)
-    _mark(codes.astype(np.intp), sets)
-    return sets
-
-
-@kernel(allocates=False)
-def _mark(codes: Ints, sets: Words) -> None:
-    for row in range(len(codes)):
-        sets[codes[row], row >> 6] |= np.uint64(1) << np.uint64(row & 63)
+def row_sets(masks: Mask) -> Words:
+    """Each line of ``masks`` as bits. Row 0 is the lowest, and the last word is filled with 0."""
+    packed = np.packbits(masks, axis=1, bitorder="little")
+    sets = np.zeros((len(masks), -(-masks.shape[1] // 64)), "<u8")
+    sets.view(np.uint8)[:, : packed.shape[1]] = packed
+    return sets.astype(np.uint64, copy=False)
 
 
 @kernel(allocates=False)
@@ -134,11 +132,14 @@ def _promise(bins: Bins, y: Ints, weights: Floats, ordered: bool, cells: Floats)
     for c in range(len(cells) - 1):
         share, inside, size, best = 0.0, 0.0, 0.0, 0.0
         for b in range(cells.shape[1]):
-            share += cells[c, b] / total
+            share += cells[c, b]
+        share /= total
         for b in range(cells.shape[1]):
             inside = inside * ordered + cells[c, b] / total
             size = size * ordered + cells[-1, b] / total
             spread = share * (1 - share) * size * (1 - size)
-            best = max(best, (inside - share * size) ** 2 / (abs(spread) + 1e-12))
+            excess = inside - share * size
+            fit = excess * excess / (abs(spread) + 1e-12)
+            best = fit if fit > best else best
         promise += best
     return promise

@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 from scipy.linalg import eigh
-from scipy.special import expit
 
 from gridsift.core.types import Floats, Ints, Mask
 from gridsift.data.dataset import Dataset
@@ -38,7 +37,7 @@ class Directions:
         Z = ((X - low) / span).clip(-2, 3)  # a wild cell must not steer a sum
         Z -= shares @ Z
         deviation = np.sqrt(shares @ Z**2)
-        self._Z, self._scale = np.ascontiguousarray(Z / deviation), span * deviation
+        self._Z, self._scale = np.ascontiguousarray((Z / deviation).T), span * deviation
 
     def parting(self, sides: Sequence[Side]) -> Quantity | None:
         """The sum that parts each side's rows at a cut of its own, unless one column does.
@@ -47,13 +46,14 @@ class Directions:
         """
         rows, gains = (np.concatenate(each) for each in zip(*sides, strict=True))
         n_cuts, step = len(sides), 1 + len(rows) // _FITTED_ROWS
-        cuts = np.eye(n_cuts).repeat([len(rows) for rows, _ in sides], axis=0)
-        A = np.hstack([cuts[::step], self._Z[rows[::step]]])
-        gains = gains[::step] * step / self._worth
+        cuts = np.arange(n_cuts).repeat([len(rows) for rows, _ in sides])[::step]
+        A = np.vstack([cuts == np.arange(n_cuts)[:, None], self._Z.take(rows[::step], axis=1)])
+        A *= np.sign(gains[::step])
+        weights = np.abs(gains[::step]) * step / self._worth
         ridge = np.append(np.full(n_cuts, 0.01), np.full(len(self._columns), _RIDGE))
-        kept, coef = np.arange(A.shape[1]), np.zeros(A.shape[1])
+        kept, coef = np.arange(len(A)), np.zeros(len(A))
         while len(kept) > n_cuts + 1:
-            coef, covariance = _logistic(A[:, kept], gains, ridge[kept], coef)
+            coef, covariance = _logistic(A[kept], weights, ridge[kept], coef)
             staying, fewer = _thinned(coef, covariance, n_cuts, self._least_wald)
             if staying.all():
                 curvature = np.linalg.inv(covariance[n_cuts:, n_cuts:]).astype(float)
@@ -64,10 +64,10 @@ class Directions:
     def balances(self) -> Iterator[Quantity]:
         """Sums that are all but constant within a class, though not in all rows."""
         y, weights, Z = self._y, self._weights, self._Z
-        floor = _SINGULAR * np.eye(Z.shape[1])
-        overall = (Z.T * weights) @ Z / weights.sum() + floor
-        for label in np.flatnonzero(np.bincount(y) > 3 * Z.shape[1]):
-            within = np.cov(Z[y == label].T, aweights=weights[y == label], ddof=0) + floor
+        floor = _SINGULAR * np.eye(len(Z))
+        overall = (Z * weights) @ Z.T / weights.sum() + floor
+        for label in np.flatnonzero(np.bincount(y) > 3 * len(Z)):
+            within = np.cov(Z[:, y == label], aweights=weights[y == label], ddof=0) + floor
             kept, most, found = np.arange(len(overall)), _BALANCED, None
             while len(kept):
                 inner = within[np.ix_(kept, kept)]
@@ -114,18 +114,22 @@ def _thinned(coef: Floats, covariance: Floats, n_cuts: int, least: float) -> tup
     return staying, coef
 
 
-def _logistic(A: Floats, gains: Floats, ridge: Floats, coef: Floats) -> tuple[Floats, Floats]:
-    """Newton's method for the sign of the ``gains``: the coefficients and their covariance."""
-    weights, signs = np.abs(gains), np.sign(gains)
-    if weights @ np.logaddexp(0, -signs * (A @ coef)) > weights.sum() * np.log(2):
+def _logistic(A: Floats, weights: Floats, ridge: Floats, coef: Floats) -> tuple[Floats, Floats]:
+    """Newton's method for making ``coef @ A`` positive: the coefficients and their covariance."""
+
+    def chances(coef: Floats) -> Floats:
+        return 1 / (1 + np.exp(np.minimum(-coef @ A, 700)))
+
+    if weights @ np.log(2 * (right := chances(coef))) < 0:
         coef = np.zeros_like(coef)  # from a start that is worse than none, the steps may diverge
+        right = chances(coef)
     for _ in range(12):
-        right = expit(signs * (A @ coef))
-        trusted = weights * right / (right + _STRAY)
-        hessian = (A.T * (trusted * right * (1 - right))) @ A + np.diag(ridge)
-        slope = (trusted * signs * (1 - right)) @ A - ridge * coef
+        pull = weights * right / (right + _STRAY) * (1 - right)
+        hessian = (A * (pull * right)) @ A.T + np.diag(ridge)
+        slope = A @ pull - ridge * coef
         step = np.linalg.solve(hessian, slope)
         coef = coef + step
         if step @ slope < 0.1:
             break
-    return coef, np.linalg.inv(hessian)
+        right = chances(coef)
+    return coef, np.linalg.inv(hessian).astype(float)

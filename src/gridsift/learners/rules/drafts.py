@@ -52,11 +52,19 @@ class Draft(NamedTuple):
     def ratios(self) -> list[Quantity]:
         return [quantity for quantity in self.quantities if quantity.quotient]
 
-    def answers(self, passing: Passing, n_rows: int, first: int = 0) -> Ints:
-        """Each row's answer from the rules from the ``first`` on."""
-        found = np.full(n_rows, self.rules[-1].label)
+    def without_ratios(self) -> "Draft":
+        """With only the other tests, and only the rules that have some."""
+        rules = [
+            rule._replace(tests=tuple(test for test in rule.tests if not test.quantity.quotient))
+            for rule in self.rules
+        ]
+        return Draft([*(rule for rule in rules if rule.tests), rules[-1]])
+
+    def answers(self, passing: Passing, rows: Ints, first: int = 0) -> Ints:
+        """What the rules from the ``first`` on answer for some rows."""
+        found = np.full(len(rows), self.rules[-1].label)
         for r in reversed(range(first, len(self.rules) - 1)):
-            found[reduce(np.logical_and, passing[r])] = self.rules[r].label
+            found[reduce(np.logical_and, passing[r])[rows]] = self.rules[r].label
         return found
 
 

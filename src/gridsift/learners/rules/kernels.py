@@ -2,377 +2,271 @@
 
 A step takes one rule in hand, out of the list or new, and puts it back with tests dropped or
 added, or in another place. An added test is the best of all cuts of a few quantities. Only the
-rows whose answer hangs on the rule are read for that, and bit sets find them.
+rows whose answer hangs on the rule are read for that, and bit sets find them. The loss that a
+step may risk is drawn first, so that most steps are given up early.
 """
 
 import math
-from collections.abc import Callable
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
-from numba import extending, types
 from numpy import uint64 as u64
 
 from gridsift.core.compiled import helper, kernel
 from gridsift.core.types import Floats, Ints
+from gridsift.learners.rules.bits import count_bits, narrow, weigh
+from gridsift.learners.rules.cuts import best_test, cost_of, tally_rows
 from gridsift.learners.rules.workspace import (
-    BINS,
     CLASS,
     LENGTH,
     TESTS,
+    TRIED,
     Board,
+    Kinds,
     Limits,
     Table,
     Words,
     Work,
 )
 
-intrinsic: Callable[[Any], Any] = extending.intrinsic
-
-_TRIED = 5  # quantities for each new test
-_FEW_VALUES = 12  # a set of all but one of them still fits on a line
 OVERDRAFT = 2  # conditions beyond the limit, so that a better rule can come before a worse goes
-
-
-@intrinsic
-def _lowest_bit(_: Any, word: Any) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return builder.cttz(arguments[0], context.get_constant(types.boolean, True))
-
-    return types.uint64(types.uint64), generate
+_SAMPLE = 96  # rows to win, and as many to lose, show whether a test is worth reading them all
+_DOUBT = 1.5  # a sample may make a test's loss seem this many times as large
+# The changes, with their shares of the steps. A third more or less of any did as well.
+_NEW, _DROP, _SWAP, _MOVE, _REPLACE, _RECUT = np.cumsum([0.22, 0.08, 0.03, 0.28, 0.23, 0.1])
+# To numba each plain constant is a type of its own, for which it would compile a helper again.
+_ZERO, _NONE = cast(tuple[int, int], (np.int64(0), np.int64(-1)))
 
 
 @helper(allocates=False)
 def _chance(state: Words) -> float:
     """A random number from 0 up to 1, by a linear congruence."""
     state[0] = state[0] * u64(6364136223846793005) + u64(1442695040888963407)
-    return float(state[0] >> u64(11)) / (1 << 53)
+    chance: float = (state[0] >> u64(11)) / (1 << 53)
+    return chance
 
 
 @helper(allocates=False)
-def _copy(source: Table, target: Table) -> None:
-    for k in range(len(source)):
+def _copy_rule(source: Table, target: Table) -> bool:
+    """Returns whether its tests were not those of the ``target``."""
+    k, changed = 0, False
+    while k < TESTS + 2 * source[LENGTH]:
+        changed |= (source[k] != target[k]) & (k != CLASS)
         target[k] = source[k]
+        k += 1
+    return changed
 
 
 @helper(allocates=False)
-def _copy_list(source: Table, target: Table) -> int:
-    """Returns the number of rules before the ELSE."""
-    for r in range(len(source)):
-        for k in range(source.shape[1]):
-            target[r, k] = source[r, k]
-        if source[r, LENGTH] == 0:
-            break
-    return r
+def _pick(table: Table, n_rules: int, rule: Table, y: Ints, right: Words, state: Words) -> Any:
+    """Choose a change to a list that has ``n_rules`` before its ELSE, and take its rule in hand.
 
-
-@helper(allocates=False)
-def _narrow(below: Words, rule: Table, rows: Words, passing: Words) -> None:
-    """Keep those of the ``rows`` that pass a rule's tests."""
-    for k in range(rule[LENGTH]):
-        quantity, bins = rule[TESTS + 2 * k], rule[TESTS + 2 * k + 1]
-        edges = u64(bins ^ bins >> 1)
-        for w in range(len(rows)):
-            passing[w] = 0
-        while edges:
-            lower = below[quantity, _lowest_bit(edges)]
-            edges &= edges - u64(1)
-            for w in range(len(rows)):
-                passing[w] ^= lower[w]
-        for w in range(len(rows)):
-            rows[w] &= passing[w]
-
-
-@helper(allocates=False)
-def _follow(board: Board, table: Table, place: int, work: Work, right: Words) -> None:
-    """Find the rows that a list answers rightly, and those that reach the rule at ``place``."""
-    left, taken, reaching = work.left, work.taken, work.reaching
-    for w in range(len(left)):
-        left[w], right[w] = board.below[0, BINS - 1, w], 0
-    for r in range(len(table)):
-        if r == place:
-            for w in range(len(left)):
-                reaching[w] = left[w]
-        for w in range(len(left)):
-            taken[w] = left[w]
-        _narrow(board.below, table[r], taken, work.passing)
-        members = board.classes[table[r, CLASS]]
-        for w in range(len(left)):
-            right[w] |= taken[w] & members[w]
-            left[w] ^= taken[w]
-        if table[r, LENGTH] == 0:
-            break
-
-
-@helper(allocates=False)
-def _find_stakes(weights: Floats, within: Words, before: Words, after: Words, work: Work) -> Any:
-    """List and count the rows ``within`` that are right only ``before`` or only ``after``."""
-    count = u64(0)
-    for w in range(len(within)):
-        changed = (before[w] ^ after[w]) & within[w]
-        while changed:
-            bit = _lowest_bit(changed)
-            changed &= changed - u64(1)
-            row, sign = u64(64 * w) + bit, 2.0 * (after[w] >> bit & u64(1)) - 1.0
-            work.rows[count], work.stakes[count] = row, sign * weights[row]
-            count += u64(1)
-    return np.int64(count)
-
-
-@helper(allocates=False)
-def _value_cost(n_values: int) -> float:
-    """What each further value in a nominal set costs: one of 20 as much as a condition."""
-    return math.log(n_values) / math.log(20)
-
-
-@helper(allocates=False)
-def _cost(board: Board, quantity: int, bins: int) -> float:
-    """What a test costs, in plain conditions."""
-    cost: float = board.costs[quantity]
-    if not board.ordered[quantity]:
-        named, n_bins = 0, board.n_bins[quantity]
-        while bins:
-            named, bins = named + 1, bins & bins - 1
-        if n_bins <= _FEW_VALUES:
-            named = min(named, n_bins - named)
-        cost += _value_cost(n_bins) * (named - 1)
-    return cost
-
-
-@helper(allocates=False)
-def _best_set(tally: Floats, n_bins: int, price: float) -> tuple[float, int]:
-    """The nominal values that hold the most, and how much, given that each name has a toll.
-
-    Of a few values, it may be those that fail that count as named. At least one passes and one
-    fails. The last of `BINS` stands for all the rare values, and never passes.
+    Returns the rule that goes, if any; the rule before which the one in hand comes; the class of
+    the ELSE; how many tests may be added; and a quantity to try for the first, if any.
     """
-    top, bottom, total, toll = 0, 1, 0.0, price * _value_cost(n_bins)
-    for b in range(min(n_bins, BINS - 1)):
-        total += tally[b]
-        top, bottom = b if tally[b] > tally[top] else top, b if tally[b] < tally[bottom] else bottom
-    named, unnamed, passing, failing, tolls = 0.0, total, 0, 0, 0.0
-    for b in range(min(n_bins, BINS - 1)):
-        if b == top or (tally[b] > toll and b != bottom):
-            named, passing, tolls = named + tally[b], passing | 1 << b, tolls + toll
-        if b == bottom or (tally[b] < -toll and b != top):
-            unnamed, failing, tolls = unnamed - tally[b], failing | 1 << b, tolls - toll
-    if n_bins > _FEW_VALUES or named - tolls >= unnamed:
-        return named, passing
-    return unnamed, (1 << n_bins) - 1 - failing
+    move, coin = _chance(state) * (n_rules > 0), _chance(state)
+    gone = place = int(_chance(state) * (n_rules + (move < _NEW)))
+    elsewhere = int(_chance(state) * (n_rules + 1))
+    _copy_rule(table[place], rule)
+    fallback, n_dropped, n_tests, hinted = table[n_rules, CLASS], 0, 1, False
+    if move < _NEW:  # from some tests of an old rule, for the class of a row that is wrong now
+        gone, n_dropped, n_tests = -1, int(math.log(1 - _chance(state)) / math.log(0.6)), len(rule)
+        place = elsewhere if coin < 0.3 else place
+        for _ in range(100):
+            row = int(_chance(state) * len(y))
+            rule[CLASS] = y[row]
+            if not right[row >> 6] >> u64(row & 63) & u64(1):
+                break
+    elif move < _DROP:
+        n_dropped, n_tests = len(rule), 0
+    elif move < _SWAP:  # its class and the ELSE's change places
+        rule[CLASS], fallback = fallback, rule[CLASS]
+        place, n_dropped, n_tests, hinted = n_rules, len(rule), len(rule), True
+    elif move < _MOVE:
+        place, n_dropped, n_tests = elsewhere, int(2 * coin), int(2 * coin)
+    elif move < _REPLACE:
+        n_dropped, n_tests = 1 + (coin > 0.75), 1 + (coin > 0.5)
+    elif move < _RECUT:
+        n_dropped, hinted = 1, True
+    hint = -1
+    while n_dropped * rule[LENGTH]:
+        dropped = TESTS + 2 * int(_chance(state) * rule[LENGTH])
+        n_dropped, hint = n_dropped - 1, rule[dropped] if hinted else -1
+        rule[LENGTH] -= 1
+        last = TESTS + 2 * rule[LENGTH]
+        rule[dropped], rule[dropped + 1] = rule[last], rule[last + 1]
+    room = (len(rule) - TESTS) // 2 - rule[LENGTH]
+    return gone, place, fallback, n_tests if n_tests < room else room, hint
 
 
 @helper(allocates=False)
-def _best_cut(tally: Floats, n_bins: int) -> tuple[float, int]:
-    """The bins on one side of a cut that hold the most, and how much that is."""
-    total = 0.0
-    most, least, most_at, least_at = -np.inf, np.inf, 0, 0
-    for b in range(n_bins - 1):
-        total += tally[u64(b)]
-        if total > most:
-            most, most_at = total, b
-        if total < least:
-            least, least_at = total, b
-    above = total + tally[n_bins - 1] - least
-    if most >= above:
-        return most, (2 << most_at) - 1
-    return above, (1 << n_bins - 1 - least_at) - 1 << least_at + 1
+def _follow(
+    table: Table, change: Any, covers: Words, classes: Words, right: Words, reaching: Words
+) -> None:
+    """Find the rows that a list gets right without the rule that goes, and that reach a place."""
+    n_rules, gone, place, fallback = change
+    for w in range(len(reaching)):
+        reaching[w] = ~u64(0)
+    for r in range(n_rules, -1, -1):
+        if r != gone:
+            cover, members = covers[r], classes[table[r, CLASS] if r < n_rules else fallback]
+            for w in range(len(right)):
+                right[w] ^= (right[w] ^ members[w]) & cover[w]
+            for w in range(len(reaching) if r < place else 0):
+                reaching[w] &= ~cover[w]
 
 
 @helper(allocates=False)
-def _add_test(
-    board: Board, work: Work, count: int, hint: int, mercy: float, price: float
-) -> tuple[Any, float]:
-    """Give the rule in hand the best test of a few quantities, ``hint`` among them if it is one.
+def _grow(board: Board, work: Work, n_tests: int, hint: int, price: float, least: float) -> float:
+    """Add up to so many tests to the rule in hand, and keep as many of them as pay.
 
-    Rows that would lose count only ``mercy`` times, since a further test may still spare them.
-    Returns the number of rows at stake that pass, and their gain.
+    Returns the weight that the list gains with it, or minus infinity unless that exceeds the price
+    of the rule's tests by ``least``. A rule that has no tests and may get none takes no rows.
     """
-    rows, stakes, tally, rule = work.rows, work.stakes, work.tally, work.rule
-    best, best_quantity, best_bins = -np.inf, 0, 0
-    for i in range(count):
-        stakes[i] *= mercy if stakes[i] < 0 else 1.0
-    for attempt in range(_TRIED):
-        quantity = board.draws[int(_chance(work.state) * len(board.draws))]
-        if attempt == 0 and hint >= 0:
-            quantity = hint
-        bins = board.bins[quantity]
-        for b in range(BINS):
-            tally[b] = 0
-        for i in range(count):
-            tally[bins[rows[i]]] += stakes[i]
-        if board.ordered[quantity]:
-            gain, passing = _best_cut(tally, board.n_bins[quantity])
-        else:
-            gain, passing = _best_set(tally, board.n_bins[quantity], price)
-        gain -= price * _cost(board, quantity, passing)
-        if gain > best:
-            best, best_quantity, best_bins = gain, quantity, passing
-    rule[TESTS + 2 * rule[LENGTH]], rule[TESTS + 2 * rule[LENGTH] + 1] = best_quantity, best_bins
-    rule[LENGTH] += 1
-    bins, kept, total, undo = board.bins[best_quantity], u64(0), 0.0, 1 / mercy
-    for i in range(count):
-        row, stake = rows[i], stakes[i] * (undo if stakes[i] < 0 else 1.0)
-        passes = best_bins >> bins[row] & 1
-        rows[kept], stakes[kept] = row, stake
-        kept += u64(passes)
-        total += stake * passes
-    return np.int64(kept), total
+    rule, tried, tally, weights = work.rule, work.tried, work.tally, board.weights
+    taken, right, without, ideal = work.reaching, work.right, work.without, work.ideal
+    members, won, lost = board.classes[rule[CLASS]], work.won, work.lost
+    longest, length, best, best_length = rule[LENGTH] + n_tests, 0, -np.inf, 0
+    while True:
+        while length < rule[LENGTH]:
+            quantity, bins = rule[TESTS + 2 * length], rule[TESTS + 2 * length + 1]
+            narrow(taken, board.below[quantity], bins)
+            least += price * cost_of(board.kinds, quantity, bins)
+            length += 1
+        n_won = n_lost = _ZERO
+        for w in range(len(taken)):
+            changed = taken[w] & -u64(longest > 0) & (members[w] ^ without[w])
+            wins, losses = changed & members[w], changed & without[w]
+            won[w], lost[w], ideal[w] = wins, losses, without[w] | wins
+            n_won, n_lost = n_won + count_bits(wins), n_lost + count_bits(losses)
 
-
-@helper(allocates=False)
-def _drop_test(rule: Table, state: Words) -> int:
-    """Drop a random test, and return its quantity."""
-    gone = TESTS + 2 * int(_chance(state) * rule[LENGTH])
-    quantity: int = rule[gone]
-    rule[LENGTH] -= 1
-    last = TESTS + 2 * rule[LENGTH]
-    rule[gone], rule[gone + 1] = rule[last], rule[last + 1]
-    return quantity
-
-
-@helper(allocates=False)
-def _grow(board: Board, work: Work, hint: int, n_tests: int, price: float) -> None:
-    """Add up to so many tests to the rule in hand, and keep as many of them as pay."""
-    rule, within = work.rule, work.reaching
-    _narrow(board.below, rule, within, work.passing)
-    members = board.classes[rule[CLASS]]
-    count = _find_stakes(board.weights, within, work.right_on_trial, members, work)
-    best, best_length, spent = -np.inf, rule[LENGTH], 0.0
-    for to_come in range(n_tests - 1, -1, -1):
-        won, lost = 0.0, 0.0
-        for i in range(count):
-            won += max(work.stakes[i], 0.0)
-            lost -= min(work.stakes[i], 0.0)
-        if rule[LENGTH] and best == -np.inf:
-            best = won - lost
-        if won == 0 or won - spent - price <= best:
+        # At best, further tests spare all the rows that it loses and keep all that it wins.
+        ceiling = 1.0 * weigh(ideal, right, weights, np.inf)
+        ceiling -= weigh(right, ideal, weights, ceiling - least)
+        if (length > 0) | (longest == 0):
+            gain = ceiling - weigh(lost, won, weights, ceiling - least)
+            if gain >= least:
+                best, best_length, least = gain, length, gain + 1
+        if (length == longest) | (n_won == 0) | (ceiling - price < least):
             break
-        mercy = 1.0
-        if to_come:
-            mercy = math.exp(_chance(work.state) * math.log(won / (won + lost)))
-        count, gain = _add_test(board, work, count, hint, mercy, price)
-        added = TESTS + 2 * rule[LENGTH] - 2
-        spent += price * _cost(board, rule[added], rule[added + 1])
-        if gain - spent > best:
-            best, best_length = gain - spent, rule[LENGTH]
-        hint = -1
+
+        first = int(_chance(work.state) * (len(board.draws) - TRIED))
+        for k in range(TRIED):
+            tried[k] = board.draws[first + k]
+        if hint >= 0:
+            tried[0], hint = hint, -1
+        # Before the last test, losses count for less, since a further test may still spare them.
+        is_last = length + 1 == longest
+        mercy = math.exp(_chance(work.state) * math.log(n_won / (n_won + n_lost)) * (1 - is_last))
+        skip_won, skip_lost = n_won // _SAMPLE, n_lost // _SAMPLE
+        while True:
+            at_stake = tally_rows(won, skip_won, 1.0, board.bins, weights, tried, tally)
+            tally_rows(lost, skip_lost, -mercy, board.bins, weights, tried, tally)
+            gain, quantity, bins = best_test(board.kinds, tried, tally, price)
+            hopeless = is_last & (at_stake - gain > _DOUBT * (ceiling - least))
+            if hopeless | (not is_last) | (skip_won + skip_lost == 0):
+                break
+            skip_won = skip_lost = 0
+        if hopeless:
+            break
+        rule[TESTS + 2 * length], rule[TESTS + 2 * length + 1] = quantity, bins
+        rule[LENGTH] += 1
     rule[LENGTH] = best_length
+    return best
 
 
 @helper(allocates=False)
-def _wronged_class(y: Ints, right: Words, state: Words) -> int:
-    """The class of a random row, a wrongly answered one if that is soon found."""
-    for _ in range(100):
-        row = int(_chance(state) * len(y))
-        if not right[row >> 6] >> u64(row & 63) & u64(1):
-            break
-    label: int = y[row]
-    return label
+def _splice(source: Table, gone: int, place: int, rule: Table, target: Table) -> int:
+    """Copy a list without the rule that goes, and with another before a place. Count its rules."""
+    r, n = 0, 0
+    while True:
+        if r == place:
+            line, place = rule, -1
+        else:
+            line, r = source[r], r + 1
+            if r - 1 == gone:
+                continue
+        _copy_rule(line, target[n])
+        if line[LENGTH] == 0:
+            return n
+        n += 1
 
 
 @helper(allocates=False)
-def _change(board: Board, trial: Table, n_rules: int, price: float, work: Work) -> None:
-    """Make one random change to a list that has ``n_rules`` before its ELSE."""
-    rule, state = work.rule, work.state
-    place, hint, n_tests, move = int(_chance(state) * n_rules), -1, 1, _chance(state)
-    if n_rules == 0 or move < 0.25:  # a new rule, from some tests of an old one
-        place = int(_chance(state) * (n_rules + 1))
-        _copy(trial[place], rule)
-        while rule[LENGTH] and _chance(state) < 0.6:
-            _drop_test(rule, state)
-        rule[CLASS], n_tests = _wronged_class(board.y, work.right, state), len(rule)
-        if _chance(state) < 0.3:
-            place = int(_chance(state) * (n_rules + 1))
-    else:
-        _copy(trial[place], rule)
-        for r in range(place, n_rules):
-            _copy(trial[r + 1], trial[r])
-        n_rules -= 1
-        if move < 0.32:  # drop it
-            return
-        if move < 0.35:  # its class and the ELSE's change places
-            rule[CLASS], trial[n_rules, CLASS] = trial[n_rules, CLASS], rule[CLASS]
-            place, hint, n_tests, rule[LENGTH] = n_rules, rule[TESTS], len(rule), 0
-        elif move < 0.5:  # move it
-            place, n_tests = int(_chance(state) * (n_rules + 1)), int(2 * _chance(state))
-            if n_tests:
-                _drop_test(rule, state)
-        elif move < 0.9:  # replace tests
-            hint = _drop_test(rule, state)
-            if move < 0.65:
-                hint, n_tests = -1, 1 + int(2 * _chance(state))
-                if n_tests > 1 and rule[LENGTH] and _chance(state) < 0.5:
-                    _drop_test(rule, state)
-    n_tests = min(n_tests, (len(rule) - TESTS) // 2 - rule[LENGTH])
-    if n_tests:
-        _follow(board, trial, place, work, work.right_on_trial)
-        _grow(board, work, hint, n_tests, price)
-    if rule[LENGTH]:
-        for r in range(n_rules, place - 1, -1):
-            _copy(trial[r], trial[r + 1])
-        _copy(rule, trial[place])
-
-
-@helper(allocates=False)
-def _measure(board: Board, table: Table, named: Ints) -> tuple[int, int, int, float]:
-    """A list's conditions, rules and named sums, and its cost in plain conditions."""
+def _measure(table: Table, start: int, end: int, kinds: Kinds, named: Ints) -> Any:
+    """The conditions and named sums of some rules, and their cost in plain conditions."""
     n_conditions, n_sums, cost = 0, 0, 0.0
-    for r in range(len(table)):
+    for r in range(start, end):
         for k in range(table[r, LENGTH]):
             quantity = table[r, TESTS + 2 * k]
             n_conditions += 1
-            cost += _cost(board, quantity, table[r, TESTS + 2 * k + 1])
-            new = board.fees[quantity] > 0
-            for s in range(n_sums):
-                new &= named[s] != quantity
-            if new:
-                named[n_sums] = quantity
-                n_sums += 1
-                cost += board.fees[quantity]
-        if table[r, LENGTH] == 0:
-            break
-    return n_conditions, r + 1, n_sums, cost
+            cost += cost_of(kinds, quantity, table[r, TESTS + 2 * k + 1])
+            if kinds[quantity].fee:
+                named[n_sums], s = quantity, 0
+                while named[s] != quantity:
+                    s += 1
+                if s == n_sums:
+                    n_sums, cost = n_sums + 1, cost + kinds[quantity].fee
+    return n_conditions, n_sums, cost
+
+
+@helper(allocates=False)
+def _adopt(trial: Table, present: Table, n_rules: int, below: Words, covers: Words) -> None:
+    """Make the list on trial the present one, and find the rows that pass each changed rule."""
+    for r in range(n_rules + 1):
+        rule, cover = trial[r], covers[r]
+        if _copy_rule(rule, present[r]):
+            for w in range(len(cover)):
+                cover[w] = ~u64(0)
+            for k in range(rule[LENGTH]):
+                narrow(cover, below[rule[TESTS + 2 * k]], rule[TESTS + 2 * k + 1])
 
 
 @kernel(allocates=False)
 def anneal(
-    board: Board, limits: Limits, heats: Floats, tables: Table, named: Ints, work: Work
+    board: Board, limits: Limits, heats: Floats, tables: Table, n_given: int, work: Work
 ) -> float:
     """Take a step at each of the ``heats``, and return the best list's merit.
 
-    ``tables`` are the list to start from, room for a trial, and the best list within the limits.
-    A heat is the loss, in conditions, that a step risks. While the list is too long, the price
-    rises, and the risk with it.
+    ``tables`` are empty room for the present list, the list to start from with ``n_given`` rules
+    before its ELSE, and room for the best list within the limits. A heat is the loss, in
+    conditions, that a step risks. While the list is too long, the price rises, and the risk too.
     """
-    present, trial, best = tables[0], tables[1], tables[2]
-    everyone = board.below[0, BINS - 1]
-    reward, most, price = 0.0, -np.inf, limits.price
-    n_conditions, n_rules, n_sums, cost = 0, 0, 0, 0.0
-    for step in range(len(heats)):
-        n_before_else = _copy_list(present, trial)
-        if step:
-            _change(board, trial, n_before_else, price, work)
-        size = _measure(board, trial, named)
-        allowed = size[0] <= max(limits.conditions + OVERDRAFT, n_conditions)
-        allowed &= size[1] <= max(limits.rules + 1, n_rules) and size[2] <= max(limits.sums, n_sums)
-        if allowed or step == 0:
-            _follow(board, trial, -1, work, work.right_on_trial)
-            count = _find_stakes(board.weights, everyone, work.right, work.right_on_trial, work)
-            gain = 0.0
-            for i in range(count):
-                gain += work.stakes[i]
-            risk = heats[step] * math.log(1 - _chance(work.state))
-            if step == 0 or gain / price + cost - size[3] >= risk:
-                _copy_list(trial, present)
-                for w in range(len(everyone)):
-                    work.right[w] = work.right_on_trial[w]
-                reward += gain
-                n_conditions, n_rules, n_sums, cost = size
-        if n_conditions > limits.conditions or n_rules > limits.rules or n_sums > limits.sums:
+    present, trial, best, rule = tables[0], tables[1], tables[2], work.rule
+    kinds, named, right = board.kinds, work.named, work.right
+    n_conditions = n_rules = n_sums = len(trial)  # so that the given list is taken, however long
+    n_on_trial, price = n_given, limits.price
+    reward, cost, most, gain, risk = 0.0, np.inf, -np.inf, 0.0, 0.0
+    for heat in heats:
+        if gain > -np.inf:
+            size = _measure(trial, _ZERO, n_on_trial, kinds, named)
+            allowed = (size[0] <= limits.conditions + OVERDRAFT) | (size[0] <= n_conditions)
+            allowed &= (n_on_trial <= limits.rules) | (n_on_trial <= n_rules)
+            allowed &= (size[1] <= limits.sums) | (size[1] <= n_sums)
+            if allowed & (gain / price + cost - size[2] >= risk):
+                _adopt(trial, present, n_on_trial, board.below, work.covers)
+                whole = n_on_trial, _NONE, _NONE, trial[n_on_trial, CLASS]
+                _follow(present, whole, work.covers, board.classes, right, work.reaching)
+                if cost == np.inf:  # the given list; no row is lost yet
+                    gain += weigh(right, work.lost, board.weights, np.inf)
+                reward, n_rules, (n_conditions, n_sums, cost) = reward + gain, n_on_trial, size
+        if (n_conditions > limits.conditions) | (n_rules >= limits.rules) | (n_sums > limits.sums):
             price *= 1.01
         else:
-            price = max(price / 1.01, limits.price)
+            price = price / 1.01 if price / 1.01 > limits.price else limits.price
             if reward - limits.price * cost > most + 1e-9 * price:
                 most = reward - limits.price * cost
-                _copy_list(present, best)
+                _splice(present, _NONE, _NONE, rule, best)
+
+        risk = heat * math.log(1 - _chance(work.state))
+        gone, place, fallback, n_tests, hint = _pick(
+            present, n_rules, rule, board.y, right, work.state
+        )
+        change = n_rules, gone, place, fallback
+        _follow(present, change, work.covers, board.classes, work.without, work.reaching)
+        refund = _measure(present, gone, gone + (gone >= 0), kinds, named)[2]
+        gain = _grow(board, work, n_tests, hint, price, price * (risk - refund))
+        if gain > -np.inf:
+            n_on_trial = _splice(present, gone, place if rule[LENGTH] else _NONE, rule, trial)
+            trial[n_on_trial, CLASS] = fallback
     return most

@@ -10,7 +10,7 @@ from functools import reduce
 import numpy as np
 from scipy.special import xlogy
 
-from gridsift.core.types import Floats, Mask
+from gridsift.core.types import Floats, Ints, Mask
 from gridsift.learners.rules.drafts import BinTest, Draft, DraftRule
 from gridsift.learners.rules.search import Search
 
@@ -18,29 +18,34 @@ _PATIENCE = 1.5  # in conditions: chance rules prop each other up, so the first 
 
 Tests = Sequence[tuple[BinTest, ...]]
 """Each rule's tests, without the ELSE."""
+Passes = dict[BinTest, Mask]
+_ALL = slice(None)
 
 
 def pruned(search: Search, draft: Draft, nats: float) -> Draft:
     """Drop tests and rules while each condition adds less than ``nats`` to the log-likelihood."""
-    passes = _passes(search, draft)
+    passes = {test: search.passes(test) for test in draft.tests}
 
-    def length(rules: Tests) -> float:
-        return round(_misfit(_counts(search, rules, passes)) / nats + sum(map(len, rules)), 6)
+    def length(rules: Tests, counts: Floats) -> float:
+        return round(_misfit(counts) / nats + sum(map(len, rules)), 6)
 
     rules: Tests = [rule.tests for rule in draft.rules[:-1]]
     best = rules
-    while rules and length(rules) < length(best) + _PATIENCE:
-        rules = min(_shorter(rules), key=length)
-        best = min(rules, best, key=length)
-    rules = best
-    labels = _counts(search, rules, passes).argmax(axis=1).tolist()
-    return Draft([DraftRule(*rule) for rule in zip(labels, [*rules, ()], strict=True)])
+    now = least = length(rules, _counts(search, _answering(search, rules, passes)[0], len(rules)))
+    while rules and now < least + _PATIENCE:
+        tried = ((length(*each), each[0]) for each in _shorter(search, rules, passes))
+        now, rules = min(tried, key=lambda each: each[0])
+        if now <= least:
+            least, best = now, rules
+    labels = _counts(search, _answering(search, best, passes)[0], len(best)).argmax(axis=1).tolist()
+    return Draft([DraftRule(*rule) for rule in zip(labels, [*best, ()], strict=True)])
 
 
 def misfit(search: Search, draft: Draft, n_rows: int) -> float:
     """Minus the log-likelihood of the first rows' classes, by the class shares of their rules."""
     rules = [rule.tests for rule in draft.rules[:-1]]
-    return _misfit(_counts(search, rules, _passes(search, draft), n_rows))
+    first, _ = _answering(search, rules, {test: search.passes(test) for test in draft.tests})
+    return _misfit(_counts(search, first, len(rules), slice(n_rows)))
 
 
 def _misfit(counts: Floats) -> float:
@@ -48,28 +53,39 @@ def _misfit(counts: Floats) -> float:
     return float(xlogy(totals, totals).sum() - xlogy(counts, counts).sum())
 
 
-def _passes(search: Search, draft: Draft) -> dict[BinTest, Mask]:
-    return {test: search.binned(test.quantity).passes(test.bins) for test in draft.tests}
+def _shorter(search: Search, rules: Tests, passes: Passes) -> Iterator[tuple[Tests, Floats]]:
+    """The list without all that follows a rule, without one rule, or without one test.
 
-
-def _shorter(rules: Tests) -> Iterator[Tests]:
-    """The list without one rule, without one test, or without all that follows a rule."""
+    Each comes with its `_counts`, for which only the rows that go to another rule are read.
+    """
+    n, (first, second) = len(rules), _answering(search, rules, passes)
+    counts = _counts(search, first, n)
     for r, tests in enumerate(rules):
-        yield rules[:r]
-        yield [*rules[:r], *rules[r + 1 :]]
+        yield rules[:r], np.vstack([counts[:r], counts[r:].sum(axis=0)])
+        without = counts + _counts(search, second, n, np.flatnonzero(first == r))
+        without[r] = 0
+        yield [*rules[:r], *rules[r + 1 :]], without
+        later = first > r
         for k in range(len(tests) if len(tests) > 1 else 0):
-            yield [*rules[:r], tests[:k] + tests[k + 1 :], *rules[r + 1 :]]
+            rest = tests[:k] + tests[k + 1 :]
+            rows = reduce(np.logical_and, map(passes.__getitem__, rest), later)
+            moved = _counts(search, first, n, np.flatnonzero(rows))
+            moved[r] = -moved.sum(axis=0)
+            yield [*rules[:r], rest, *rules[r + 1 :]], np.maximum(counts - moved, 0)
 
 
-def _counts(
-    search: Search, rules: Tests, passes: dict[BinTest, Mask], n_rows: int | None = None
-) -> Floats:
-    """The weight of each class that each rule takes, and last the ELSE."""
-    y, n_classes = search.rows.y, search.rows.n_classes
-    left, numbers = np.ones(len(y), bool), np.zeros(len(y), np.int32)
-    for tests in rules:
-        left &= ~reduce(np.logical_and, map(passes.__getitem__, tests))
-        numbers += left
-    cells = (numbers * n_classes + y)[:n_rows]
-    counts = np.bincount(cells, search.weights[:n_rows], (len(rules) + 1) * n_classes)
+def _answering(search: Search, rules: Tests, passes: Passes) -> tuple[Ints, Ints]:
+    """The numbers of the first and the second rule that hold for each row."""
+    first, second = np.full((2, len(search.weights)), len(rules))
+    for r in reversed(range(len(rules))):
+        rows = np.flatnonzero(reduce(np.logical_and, map(passes.__getitem__, rules[r])))
+        second[rows], first[rows] = first[rows], r
+    return first, second
+
+
+def _counts(search: Search, numbers: Ints, n_rules: int, rows: Ints | slice = _ALL) -> Floats:
+    """The weight of each class that these rows bring to each rule, and last to the ELSE."""
+    n_classes = search.rows.n_classes
+    cells = numbers[rows] * n_classes + search.rows.y[rows]
+    counts = np.bincount(cells, search.weights[rows], (n_rules + 1) * n_classes)
     return counts.reshape(-1, n_classes).astype(np.float64)

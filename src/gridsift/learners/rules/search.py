@@ -1,5 +1,6 @@
 """One table's rows laid out for the kernels, and the lists that are found on them."""
 
+import math
 from collections.abc import Sequence
 from copy import copy
 from dataclasses import dataclass, replace
@@ -9,16 +10,17 @@ import numpy as np
 
 from gridsift.core.types import Floats, Ints, Mask
 from gridsift.data.dataset import Dataset
-from gridsift.learners.rules.binning import Binner, row_sets
+from gridsift.learners.rules.binning import Binned, Binner, row_sets
 from gridsift.learners.rules.drafts import BinTest, Draft, DraftRule, Passing, deciding
 from gridsift.learners.rules.kernels import OVERDRAFT, anneal
 from gridsift.learners.rules.quantities import Quantity, ratios_among
-from gridsift.learners.rules.workspace import CLASS, LENGTH, TESTS, Board, Limits, Table, Work
+from gridsift.learners.rules.workspace import CLASS, KIND, LENGTH, TESTS, Board, Limits, Table, Work
 
 DEFAULT_CONDITIONS = 30
 _MOST_COLUMNS = 200  # of a wider table, the most promising are searched
 _STEPS = 10_000  # of a search at effort 1; four times as many gave no better lists
 _HOT, _COLD = 1.5, 0.06  # the loss, in conditions, that the first and the last step risk
+_WEIGHT_BITS = 36  # of all rows together, which leaves the kernels room to scale them
 _RATIO_COST = 1.4  # in plain conditions: a ratio has more to read, and more to choose from
 _TERM_FEE = 0.2  # for each column in a sum's definition; low, since sums are also tried on folds
 
@@ -48,6 +50,7 @@ class Search:
     def __init__(self, rows: Dataset, shape: Shape, seed: int) -> None:
         self.rows, self.shape, self.weights = rows, shape, rows.weights
         self.seed = seed
+        self._grain = 2.0 ** (math.frexp(self.weights.sum())[1] - _WEIGHT_BITS)
         self.binned = Binner(rows)
         columns = self._testable([Quantity((j,)) for j in range(len(rows.columns))])
         self.columns = sorted(columns, key=lambda q: -self.binned(q).promise)[:_MOST_COLUMNS]
@@ -80,28 +83,33 @@ class Search:
         shape = self.shape
         most = min(max_conditions or shape.max_conditions, len(self.weights))
         longest = min(shape.max_length, len(self.weights))
-        limits = Limits(int(most), int(shape.max_rules or most + 1), int(shape.max_sums), price)
+        limits = Limits(
+            int(most), int(shape.max_rules or most + 1), int(shape.max_sums), price / self._grain
+        )
         quantities = list(dict.fromkeys([*self.plain, *start.quantities, *self._testable(sums)]))
         room = max(most, len(start.tests)) + OVERDRAFT + longest + 1
         tables = np.zeros((3, room, TESTS + 2 * longest), np.int64)
-        _write(start, quantities, tables[0])
+        _write(start, quantities, tables[1])
         steps = effort * _STEPS * np.clip(most / DEFAULT_CONDITIONS, 1, 10)
         heats = np.geomspace(_HOT * heat, _COLD, 1 + int(steps))
         board = self._board(quantities)
         work = Work.of(board, tables[0], self.seed)
-        merit = anneal(board, limits, heats, tables, np.zeros(room, np.intp), work)
-        return Draft(_read(tables[2], quantities), merit)
+        merit = anneal(board, limits, heats, tables, len(start.rules) - 1, work)
+        return Draft(_read(tables[2], quantities), merit * self._grain)
+
+    def passes(self, test: BinTest) -> Mask:
+        return self.binned(test.quantity).passes(test.bins)
 
     def passing(self, draft: Draft) -> list[list[Mask]]:
-        return [[self.binned(q).passes(bins) for q, bins in rule.tests] for rule in draft.rules]
+        return [list(map(self.passes, rule.tests)) for rule in draft.rules]
 
     def answers(self, draft: Draft) -> Ints:
-        return draft.answers(self.passing(draft), len(self.weights))
+        return draft.answers(self.passing(draft), np.arange(len(self.weights)))
 
     def stakes(self, draft: Draft, passing: Passing, r: int, k: int) -> tuple[Ints, Floats]:
         """The rows that test ``k`` of rule ``r`` puts right or wrong, and the gain of passing."""
         rows = deciding(passing, r, k)
-        otherwise, y = draft.answers(passing, len(self.weights), r + 1)[rows], self.rows.y[rows]
+        otherwise, y = draft.answers(passing, rows, r + 1), self.rows.y[rows]
         signs = (y == draft.rules[r].label).astype(int) - (y == otherwise)
         return rows[signs != 0], (signs * self.weights[rows])[signs != 0]
 
@@ -115,18 +123,23 @@ class Search:
         shares = np.sqrt([each.promise + 1e-12 for each in binned])
         shares += shares.mean() / 2
         shares /= np.bincount(kinds, shares)[kinds]
+        draws = np.arange(len(binned)).repeat(np.ceil(4000 * shares).astype(int))
         return Board(
             bins=np.array([each.bins for each in binned]),
             below=np.array([each.below for each in binned]),
-            n_bins=np.array([each.n_bins for each in binned]),
-            ordered=np.array([each.ordered for each in binned]),
-            costs=np.array([1, _RATIO_COST, 1])[kinds],
-            fees=np.array([_TERM_FEE * len(q.columns) * q.is_sum for q in quantities]),
-            draws=np.arange(len(binned)).repeat(np.ceil(1000 * shares).astype(int)),
+            kinds=np.array(list(map(_kind, quantities, binned)), KIND),
+            draws=np.random.default_rng(self.seed).permutation(draws),
             y=self.rows.y,
-            weights=self.weights,
-            classes=row_sets(self.rows.y, self.rows.n_classes),
+            weights=(self.weights / self._grain).round().astype(np.int64),
+            classes=row_sets(self.rows.y == np.arange(self.rows.n_classes)[:, None]),
         )
+
+
+def _kind(quantity: Quantity, binned: Binned) -> tuple[int, float, float, float]:
+    """One more value out of 20 in a nominal set costs as much as a condition."""
+    cost = _RATIO_COST if quantity.quotient else 1
+    value_cost = 0 if binned.ordered else math.log(binned.n_bins, 20)
+    return binned.n_bins, cost, value_cost, _TERM_FEE * len(quantity.columns) * quantity.is_sum
 
 
 def _write(draft: Draft, quantities: Sequence[Quantity], table: Table) -> None:

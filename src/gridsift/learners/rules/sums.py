@@ -1,7 +1,7 @@
 """A list with named sums: which sums the search is offered, and how they are fitted anew."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -25,19 +25,24 @@ def with_sums(search: Search, guide: Draft, price: float, effort: float) -> Draf
         return guide
     directions = Directions(search.rows, search.numeric, price)
     sides = [*_confused_classes(search, guide, price), *_weak_tests(search, guide, price)]
-    offer = [*guide.sums, *directions.balances()]
+    balances = list(directions.balances())
+    offer = [*guide.sums, *balances]
     offer += [found for side in sides if (found := directions.parting([side]))]
     if not offer:
         return guide
-    best = draft = search.anneal(price, effort / 2, sums=offer)
+    # A balance pays only between two cuts, so other sums would take all the places before it.
+    start = search.anneal(price, effort / 8, sums=balances) if balances else None
+    best = draft = search.anneal(price, effort * (3 / 8 if start else 1 / 2), start, offer)
     for _ in range(math.ceil(_ROUNDS * effort)):
         if not draft.sums:
             break
         sides = _weak_tests(search, draft, price)
         offer += [found for side in sides if (found := directions.parting([side]))]
-        start = _refitted(search, draft, directions)
+        start = _refitted(search, draft, directions, balances)
         draft = search.anneal(price, effort / 4, start, offer, heat=0.5)
         best = max(best, draft, key=lambda each: each.merit)
+        if best.merit < guide.merit:
+            break
     return best
 
 
@@ -65,12 +70,15 @@ def _weak_tests(search: Search, draft: Draft, price: float) -> list[Side]:
     return [side for _, side in sorted(weak, key=lambda each: -each[0])[:_OFFERS]]
 
 
-def _refitted(search: Search, draft: Draft, directions: Directions) -> Draft:
-    """The list with each of its sums fitted to the rows whose answer hangs on it."""
-    passing, sides = search.passing(draft), {old: list[Side]() for old in draft.sums}
+def _refitted(
+    search: Search, draft: Draft, directions: Directions, kept: Sequence[Quantity]
+) -> Draft:
+    """The list with each sum but the ``kept`` fitted to the rows whose answer hangs on it."""
+    passing = search.passing(draft)
+    sides = {old: list[Side]() for old in draft.sums if old not in kept}
     for r, rule in enumerate(draft.rules):
         for k, test in enumerate(rule.tests):
-            if test.quantity.is_sum:
+            if test.quantity in sides:
                 rows, gains = search.stakes(draft, passing, r, k)
                 sides[test.quantity].append((rows, -gains if test.passes_low else gains))
     new = {old: directions.parting(sides[old]) for old in sides}
@@ -86,7 +94,7 @@ def _moved(search: Search, test: BinTest, quantity: Quantity | None) -> BinTest:
     """The test of another quantity, if there is one, that passes most nearly the same rows."""
     if quantity is None or (binned := search.binned(quantity)).n_bins < 2:
         return test
-    passes = search.binned(test.quantity).passes(test.bins)
+    passes = search.passes(test)
     agreeing = np.bincount(binned.bins, np.where(passes, 1, -1)).cumsum()
     below, above = agreeing[:-1], agreeing[-1] - agreeing[:-1]
     if below.max() >= above.max():

@@ -53,7 +53,8 @@ def roughly_answer(draft: Draft, search: Search, X: Floats) -> Ints:
         cut = sum(_between_bins(test, search)) / 2 if search.binned(test.quantity).ordered else None
         return _passes(test, search, test.quantity.values(X), cut)
 
-    return draft.answers([[passes(test) for test in rule.tests] for rule in draft.rules], len(X))
+    passing = [list(map(passes, rule.tests)) for rule in draft.rules]
+    return draft.answers(passing, np.arange(len(X)))
 
 
 def _passes(test: BinTest, search: Search, values: Floats, cut: float | None) -> Mask:

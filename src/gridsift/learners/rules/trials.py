@@ -57,7 +57,7 @@ class Trials:
     def _try(self, price: Price, sums: bool) -> tuple[list[Draft], Mask]:
         if (price, sums) not in self._tried:
             rows, drafts, right = self._rows, [], np.zeros(len(self._rows.y), bool)
-            effort = 1 / max(len(self._folds), 2)  # in all, no more than one full search
+            effort = 1 / max(len(self._folds), 3)  # in all, no more than one full search
             for k, ((_, test), search) in enumerate(zip(self._folds, self._searches, strict=True)):
                 if sums:
                     draft = with_sums(search, self._try(price, False)[0][k], price.weight, effort)

@@ -10,16 +10,25 @@ from typing import NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from gridsift.core.types import Floats, Ints, Mask
+from gridsift.core.types import Ints
 
 Bins = NDArray[np.uint8]
 Words = NDArray[np.uint64]
 Table = NDArray[np.int64]
+Kinds = NDArray[np.void]
 
 BINS = 63
 """The most bins of a quantity, so that a set of them is a positive number."""
 CLASS, LENGTH, TESTS = 0, 1, 2
 """Places in a rule's line."""
+TRIED = 5
+"""The quantities that are tried for each new test."""
+KIND = np.dtype([("n_bins", "i8"), ("cost", "f8"), ("value_cost", "f8"), ("fee", "f8")])
+"""Of a quantity: its bins, and what it costs in plain conditions.
+
+Each test has the ``cost``, and each further value in a nominal set the ``value_cost``, which is 0
+where the bins have an order. A named sum has its ``fee`` once, for its definition.
+"""
 
 
 class Board(NamedTuple):
@@ -28,24 +37,19 @@ class Board(NamedTuple):
     Attributes
     ----------
     bins : (quantities, rows)
-    below : (quantities, BINS, words) the rows in each bin or a lower one.
-    n_bins, ordered : (quantities,) A nominal column's bins have no order.
-    costs : (quantities,) what each test of a quantity costs, in plain conditions.
-    fees : (quantities,) what a named sum costs once, for its definition; else 0.
-    draws : quantities to draw from. The promising ones are there more often.
-    y, weights : (rows,)
+    below : (quantities, BINS + 1, words) the rows in the bins below each one.
+    kinds : (quantities,) of `KIND`.
+    draws : quantities in a random order. The promising ones are there more often.
+    y, weights : (rows,) The weights are whole numbers, which add faster, and exactly.
     classes : (classes, words) the rows of each class.
     """
 
     bins: Bins
     below: Words
-    n_bins: Ints
-    ordered: Mask
-    costs: Floats
-    fees: Floats
+    kinds: Kinds
     draws: Ints
     y: Ints
-    weights: Floats
+    weights: Table
     classes: Words
 
 
@@ -63,32 +67,33 @@ class Work(NamedTuple):
 
     Attributes
     ----------
-    right, right_on_trial : the rows that the present list, and the one on trial, answer rightly.
-    left, taken, passing : the rows that no rule has taken yet, those of a rule, those of a test.
-    reaching : the rows that reach the rule in hand.
-    rows, stakes : (rows,) the rows for which the rule in hand matters, and what each would gain.
-    tally : (BINS,) the stakes by bin.
+    covers : (rules, words) the rows that pass each rule of the present list.
+    right, without : the rows that this list answers rightly, and would without the rule in hand.
+    reaching : the rows that reach the rule in hand, and then those of them that pass it.
+    won, lost : the rows that it puts right, and wrong.
+    ideal : the rows that would be right if it lost none.
     rule : the rule in hand.
+    tried, tally : the quantities for its next test, and for each what 64 bins would gain.
+    named : the sums of a list.
     state : (1,) of the random numbers.
     """
 
+    covers: Words
     right: Words
-    right_on_trial: Words
-    left: Words
-    taken: Words
-    passing: Words
+    without: Words
     reaching: Words
-    rows: NDArray[np.uint32]
-    stakes: Floats
-    tally: Floats
+    won: Words
+    lost: Words
+    ideal: Words
     rule: Table
+    tried: Table
+    tally: Table
+    named: Table
     state: Words
 
     @classmethod
     def of(cls, board: Board, table: Table, seed: int) -> Self:
-        n_rows, n_words = len(board.y), board.below.shape[2]
-        right, right_on_trial, left, taken, passing, reaching = np.zeros((6, n_words), np.uint64)
-        rows, stakes = np.zeros(n_rows, np.uint32), np.zeros(n_rows)
-        state = np.random.SeedSequence(seed).generate_state(2).view(np.uint64)
-        rest = np.zeros(BINS), np.zeros_like(table[0]), state
-        return cls(right, right_on_trial, left, taken, passing, reaching, rows, stakes, *rest)
+        (room, width), n_words = table.shape, board.below.shape[2]
+        sets = ~np.zeros((room, n_words), np.uint64), *np.zeros((6, n_words), np.uint64)
+        lines = (np.zeros(length, np.int64) for length in (width, TRIED, TRIED * 64, room))
+        return cls._make([*sets, *lines, np.random.SeedSequence(seed).generate_state(1, np.uint64)])
