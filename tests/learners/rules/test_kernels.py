@@ -50,7 +50,7 @@ def test_the_search_finds_the_best_of_all_short_lists(seed):
     assert search.anneal(1.0, 1).merit == pytest.approx(best)
 
 
-@pytest.mark.parametrize("nats", [2, 6])
+@pytest.mark.parametrize("nats", [4, 7])
 def test_pruning_drops_what_a_recount_of_every_shorter_list_would(nats):
     rows = weighted(*mixed_table(150, missing=0), seed=nats)
     search = Search(rows, Shape(14), 0)

@@ -58,7 +58,7 @@ def test_a_weight_of_two_is_a_repeated_row():
 def test_weights_that_sum_to_one_do_not_price_every_rule_out():
     X, y = mixed_table(200)
     shares = Classifier().fit(X, y, np.full(200, 1 / 200))
-    assert (shares.predict(X) == Classifier().fit(X, y).predict(X)).all()
+    assert conditions_of(shares) == conditions_of(Classifier().fit(X, y))
 
 
 @pytest.mark.parametrize("n_rows", [150, 1500])
@@ -128,14 +128,14 @@ def test_a_balance_is_found_though_no_straight_cut_parts_the_classes():
     assert model.score(X, earthed) > 0.99
 
 
-@pytest.mark.parametrize("n_rows", [300, 3000])
-def test_plain_rules_under_noise_come_back_plain(n_rows):
+@pytest.mark.parametrize(("n_rows", "seed"), [*((300, seed) for seed in range(6)), (3000, 0)])
+def test_plain_rules_under_noise_come_back_plain(n_rows, seed):
     X, fresh = normal(n_rows), normal(3000, seed=9)
 
     def truth(X):
         return (X.n0 > 0.3) & (X.n1 < 0.5) | (X.n2 > 0.8)
 
-    model = Classifier().fit(X, flipped(truth(X), 0.1))
+    model = Classifier(random_state=seed).fit(X, flipped(truth(X), 0.1))
     assert not model.rules().sums
     assert model.list_.n_conditions <= 4
     assert model.score(fresh, truth(fresh)) > 0.96

@@ -25,6 +25,7 @@ _RATIO_GAIN, _SUM_GAIN = 0.3, 1.5
 _SURE_SUM_GAIN = 10  # on many independent rows, luck gives a sum no more than about 3
 # Fewer units cannot show that a forest knows better, and more steady a list by themselves.
 _FEWEST_TAUGHT, _MOST_TAUGHT = 100, 1000
+_STEADY = 1 / 3  # true rules under noise swing by about 0.25, and lists worth teaching by 0.45 to 1
 _TAUGHT_PRICE = 1.5  # imagined rows outweigh the real ones, so this is far lower for each row
 _TAUGHT_LENGTH = 2.5  # times the untaught one; a longer list only copies what the forest memorized
 # Leads on held-out rows, in standard errors. Sums are harder to read, and a teacher is not.
@@ -42,7 +43,7 @@ def fit_rule_list(data: Dataset, shape: Shape, seed: int, n_jobs: int | None = 1
 
     def at_most(length: int) -> Fitted:
         if length < n_conditions or (length > shape.max_conditions and held_back):
-            return finish(search.anneal(price, 0.25, draft, max_conditions=length), search, data)
+            return finish(search.anneal(price, 0.4, draft, max_conditions=length), search, data)
         return fitted
 
     lengths = sorted({*LENGTHS, shape.max_conditions})
@@ -76,10 +77,11 @@ def _find(
     draft = pruned(search, draft, price.nats)
 
     if small and draft.tests and rows.n_units >= _FEWEST_TAUGHT:
-        teacher = Teacher(rows, search.columns + draft.ratios, seed, n_jobs)
-        right = teacher.answers == rows.y
-        if trials.lead(right, trials.right(price, sums=bool(draft.sums))) > _TEACHER_LEAD:
-            return _taught(teacher, search, draft, price)
+        held_out = trials.right(price, sums=bool(draft.sums))
+        if trials.swing(held_out, search.answers(draft) == rows.y) > _STEADY:
+            teacher = Teacher(rows, search.columns + draft.ratios, seed, n_jobs)
+            if trials.lead(teacher.answers == rows.y, held_out) > _TEACHER_LEAD:
+                return _taught(teacher, search, draft, price)
     return search, draft, price.weight
 
 

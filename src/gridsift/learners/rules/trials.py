@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gridsift.core.types import Mask
+from gridsift.core.types import Floats, Mask
 from gridsift.data.dataset import Dataset
 from gridsift.data.splitting import inner_folds
 from gridsift.learners.rules.drafts import Draft
@@ -41,11 +41,21 @@ class Trials:
 
     def lead(self, right: Mask, other: Mask) -> float:
         """By how many standard errors one set of answers beats another on the held-out units."""
-        gains = np.zeros(len(right))
-        for _, test in self._folds:
-            gains[test] = self._rows.weights[test] * (right[test].astype(int) - other[test])
+        gains = self._tested * (right.astype(int) - other)
         by_unit = np.bincount(self._rows.units, gains)
         return round(float(by_unit.sum() / (np.sqrt(by_unit @ by_unit) or 1)), 9)
+
+    def swing(self, held_out: Mask, trained: Mask) -> float:
+        """The rows that fare otherwise when trained on, as a share of the held-out errors."""
+        return float(self._tested @ (held_out != trained) / (self._tested @ ~held_out or 1))
+
+    @cached_property
+    def _tested(self) -> Floats:
+        """The weight of each row that some fold holds out, and 0 for the others."""
+        weights = np.zeros(len(self._rows.y))
+        for _, test in self._folds:
+            weights[test] = self._rows.weights[test]
+        return weights
 
     @cached_property
     def _searches(self) -> list[Search]:
