@@ -1,13 +1,11 @@
-"""Charts as matplotlib figures, and as SVG whose text is real text.
+"""Charts as matplotlib figures: a `Plot` for those who restyle it, and charts of many points.
 
-The browser draws that text, with fonts that Python may not have. So a label gets the room that the
-widest and the tallest of the common fonts need, and the figure grows to give it that room. This is
-also several times faster than a layout engine. Lengths are in points.
+They are laid out as a `Plot` is, which is several times faster than a layout engine. Lengths are in
+points.
 """
 
 import io
 import re
-import unicodedata
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -22,22 +20,29 @@ from matplotlib.axes import Axes
 from matplotlib.backend_bases import RendererBase
 from matplotlib.backends.backend_svg import FigureCanvasSVG
 from matplotlib.figure import Figure
-from matplotlib.font_manager import findfont, fontManager
-from matplotlib.ft2font import FT2Font
+from matplotlib.font_manager import fontManager
 from matplotlib.lines import Line2D
+from matplotlib.patches import Rectangle
 from matplotlib.transforms import Affine2D, ScaledTranslation, Transform
 
-from gridsift.report.colors import INK, MUTED, RULE, class_color, class_marker
-from gridsift.report.words import abridged, one_line
+from gridsift.report.colors import AXIS, INK, MUTED, RULE
+from gridsift.report.plots.labels import FONT_SIZE, FONTS, LINE, have_room
+from gridsift.report.plots.plot import (
+    BOTTOM,
+    LEFT,
+    RIGHT,
+    TOP,
+    X_TICK_PAD,
+    Y_TICK_PAD,
+    Box,
+    Label,
+    Line,
+    Mark,
+    Plot,
+    legend,
+)
+from gridsift.report.words import one_line
 
-FONT_SIZE = 9.5
-LINE = 1.45 * FONT_SIZE
-"""The height of a line of labels in Noto Sans CJK, the tallest of the common fonts."""
-
-_LEFT, _BOTTOM, _RIGHT, _TOP = 62.0, 43.0, 16.0, 18.0
-_X_TICK_PAD = 11.0  # a line below the middle of a y label that stands at the foot of its axis
-_Y_TITLE_PAD = 48.0  # room for the widest tick label without an exponent, -0.0025
-_LABEL_GAP = 3.0  # a space
 _CHINESE_FONTS = (
     "Microsoft YaHei",
     "PingFang SC",
@@ -45,7 +50,6 @@ _CHINESE_FONTS = (
     "Noto Sans CJK JP",
     "SimHei",
 )
-_BROWSER_FONTS = "Arial, 'Liberation Sans', 'Microsoft YaHei', 'PingFang SC', sans-serif"
 
 
 @contextmanager
@@ -56,16 +60,30 @@ def drawing() -> Iterator[None]:
         yield
 
 
+@drawing()
+def as_figure(plot: Plot) -> Figure:
+    axes = new_chart(plot.x.title, plot.y.title, plot.width, plot.height)
+    _set_margins(axes, plot.left, plot.bottom, plot.right, plot.top)
+    if plot.y.root:
+        axes.set_yscale("function", functions=(lambda y: np.sqrt(np.maximum(y, 0)), np.square))
+    axes.set_xticks(list(plot.x.ticks), plot.x.ticks.values())
+    axes.set_yticks(list(plot.y.ticks), plot.y.ticks.values())
+    axes.set(xlim=(plot.x.low, plot.x.high), ylim=(plot.y.low, plot.y.high))
+    if plot.frame != "axes":
+        axes.spines[:].set(visible=plot.frame == "box", color=RULE)
+    for mark in plot.marks:
+        _draw(axes, mark)
+    return figure_of(axes)
+
+
 def new_chart(x_title: str, y_title: str, width: float = 300, height: float = 190) -> Axes:
-    """A figure with one plot of this size. Two of the default size stand side by side on a page."""
+    """A figure with one plot of this size."""
     figure = Figure(figsize=(width / 72, height / 72))
     FigureCanvasSVG(figure)
     axes = figure.add_axes((0, 0, 1, 1), axes_class=_UncrowdedAxes)
-    make_room(axes, left=_LEFT, bottom=_BOTTOM, right=_RIGHT, top=_TOP)
     axes.set_xlabel(one_line(x_title))
     axes.set_ylabel(one_line(y_title))
-    lower_x_title(axes, 0)
-    axes.yaxis.set_label_coords(0, 0.5, shifted(axes, axes.transAxes, -_Y_TITLE_PAD, 0))
+    _set_margins(axes, LEFT, BOTTOM, RIGHT, TOP)
     return axes
 
 
@@ -74,77 +92,12 @@ def figure_of(axes: Axes) -> Figure:
     return axes.figure
 
 
-def make_room(
-    axes: Axes, *, left: float = 0, bottom: float = 0, right: float = 0, top: float = 0
-) -> None:
-    """Widen the margins. The plot keeps its size."""
-    figure = figure_of(axes)
-    old = figure.get_size_inches() * 72
-    new = old + np.array([left + right, bottom + top])
-    x, y, width, height = np.array(axes.get_position(original=True).bounds) * np.tile(old, 2)
-    figure.set_size_inches(*new / 72)
-    axes.set_position(tuple(np.array([x + left, y + bottom, width, height]) / np.tile(new, 2)))
-
-
-def lower_x_title(axes: Axes, room: float) -> None:
-    """Leave this much more room than a line of labels between the plot and its x title."""
-    below = shifted(axes, axes.transAxes, 0, -_X_TICK_PAD - LINE - room)
-    axes.xaxis.set_label_coords(0.5, 0, below)
-    make_room(axes, bottom=room)
-
-
-def shifted(axes: Axes, transform: Transform, x: float, y: float) -> Transform:
-    """A transform's places, moved by so many points."""
-    points = Affine2D().scale(1 / 72) + figure_of(axes).dpi_scale_trans
-    return transform + ScaledTranslation(x, y, cast(Affine2D, points))
-
-
-def text_width(text: str) -> float:
-    """Room enough for a label in any common font. DejaVu Sans is among the widest."""
-    return 1.05 * FONT_SIZE * sum(map(_advance, text))  # Verdana is a little wider in places
-
-
-def label_rows(axes: Axes, names: Sequence[str]) -> None:
-    """Name the rows at y = 0, 1, ... from the top down. Give each at least `LINE` of height."""
-    labels = abridged(names)
-    axes.set_yticks([])
-    axes.set_ylim(len(labels) - 0.5, -0.5)
-    place = shifted(axes, axes.get_yaxis_transform(), -6, -0.35 * FONT_SIZE)
-    for y, label in enumerate(labels):
-        axes.text(0, y, label, transform=place, ha="right")
-    room = max(map(text_width, labels), default=0) + 10
-    axes.yaxis.set_label_coords(0, 0.5, shifted(axes, axes.transAxes, -room, 0))
-    make_room(axes, left=room + (LINE if axes.get_ylabel() else 0) - _LEFT)
-
-
-def label_lines(axes: Axes, names: Sequence[str], lines: Sequence[Line2D]) -> None:
-    """Name lines at their right ends, moving the names apart. Set the y limits first."""
-    labels, height = abridged(names), _plot_size(axes)[1]
-    to_share = axes.transScale + axes.transLimits
-    ends = [float(to_share.transform(np.asarray(line.get_xydata())[-1])[1]) for line in lines]
-    for label, line, end, y in zip(labels, lines, ends, _apart(ends, LINE / height), strict=True):
-        leader = Line2D([2, 12, 16], [end * height, y * height, y * height], color=line.get_color())
-        leader.set(linewidth=1, transform=_beside(axes), clip_on=False)
-        axes.add_artist(leader)
-        axes.text(19, y * height - 0.35 * FONT_SIZE, label, transform=_beside(axes))
-    make_room(axes, right=max(map(text_width, labels), default=0) + 22 - _RIGHT)
-
-
-def class_legend(axes: Axes, names: Sequence[str], numbers: Sequence[int] | None = None) -> None:
-    """List classes right of the plot, with the colour and marker of each one's number."""
-    labels, height = abridged(names, 32), _plot_size(axes)[1]
-    numbers = range(len(names)) if numbers is None else numbers
-    per_column, x = max(int(height // LINE), 1), 16.0
-    for start in range(0, len(labels), per_column):
-        column = labels[start : start + per_column]
-        for row, (label, k) in enumerate(zip(column, numbers[start:], strict=False)):
-            y = height - (row + 0.5) * LINE
-            key = Line2D([x], [y], color=class_color(k), marker=class_marker(k), markersize=5.5)
-            key.set(transform=_beside(axes), clip_on=False)
-            axes.add_artist(key)
-            axes.text(x + 8, y - 0.35 * FONT_SIZE, label, transform=_beside(axes))
-        x += max(map(text_width, column)) + 22
-    make_room(axes, right=max(x - 10 - _RIGHT, 0))
+def class_legend(axes: Axes, names: Sequence[str]) -> None:
+    """List the classes right of a `new_chart`."""
+    marks, right = legend(names, range(len(names)), _plot_size(axes)[1])
+    for mark in marks:
+        _draw(axes, mark)
+    _set_margins(axes, LEFT, BOTTOM, right, TOP)
 
 
 @drawing()
@@ -156,7 +109,7 @@ def to_svg(figure: Figure) -> Markup:
     svg = buffer.getvalue()
     svg = svg[svg.index("<svg") :]
     svg = re.sub(r'<g id="[^"]*"', "<g", svg)  # they would repeat among the charts of a page
-    svg = re.sub(r"(<text [^>]*?)'DejaVu Sans'[^;\">]*", rf"\1{_BROWSER_FONTS}", svg)
+    svg = re.sub(r"(<text [^>]*?)'DejaVu Sans'[^;\">]*", rf"\1{FONTS}", svg)
     return Markup(re.sub(r">\s*\n\s*<", "><", svg))
 
 
@@ -173,7 +126,7 @@ def _style() -> dict[Any, Any]:
         "font.size": FONT_SIZE,
         "text.color": INK,
         "axes.labelcolor": INK,
-        "axes.edgecolor": "#9aa5b1",
+        "axes.edgecolor": AXIS,
         "axes.spines.top": False,
         "axes.spines.right": False,
         "axes.grid": True,
@@ -187,11 +140,9 @@ def _style() -> dict[Any, Any]:
         "ytick.color": MUTED,
         "xtick.major.size": 0,
         "ytick.major.size": 0,
-        "xtick.major.pad": _X_TICK_PAD,
-        "ytick.major.pad": 5,
+        "xtick.major.pad": X_TICK_PAD,
+        "ytick.major.pad": Y_TICK_PAD,
         "lines.linewidth": 1.7,
-        "lines.markersize": 4.5,
-        "legend.frameon": False,
     }
 
 
@@ -206,34 +157,47 @@ class _UncrowdedAxes(Axes):
         for label in crowded:  # a user may change the limits, and draw again
             label.set_visible(True)
 
-    def _crowded_labels(self, direction: int) -> Iterator[Artist]:
+    def _crowded_labels(self, direction: int) -> list[Artist]:
         """Those of the x (0) or y (1) axis that would touch the one before, or leave the figure."""
         figure, points = figure_of(self), 72 / figure_of(self).dpi
         axis = (self.xaxis, self.yaxis)[direction]
         low, high = self.bbox.get_points()[:, direction] * points
-        spans = []
+        labels, middles = [], []
         for label in axis.get_majorticklabels():
             middle = label.get_transform().transform(label.get_position())[direction] * points
             if label.get_text() and low - 0.01 <= middle <= high + 0.01:  # the others are not drawn
-                size = LINE if direction else text_width(label.get_text()) + _LABEL_GAP
-                spans.append((middle - size / 2, middle + size / 2, label))
-        taken, edge = 0.0, figure.get_size_inches()[direction] * 72
-        for start, end, label in sorted(spans, key=lambda span: span[0]):
-            if start < taken or end > edge:
-                yield label
-            else:
-                taken = end
+                labels.append(label)
+                middles.append(middle)
+        texts, edge = [each.get_text() for each in labels], figure.get_size_inches()[direction] * 72
+        fits = have_room(texts, middles, edge, upright=bool(direction))
+        return [label for label, shown in zip(labels, fits, strict=True) if not shown]
 
 
-@cache
-def _advance(character: str) -> float:
-    """A character's width in ems: in DejaVu Sans, or at least 1 if a Chinese font may draw it."""
-    font = FT2Font(findfont("DejaVu Sans"))
-    font.set_size(100, 72)
-    if not font.get_char_index(ord(character)):
-        return 1.0
-    ems = font.load_char(ord(character)).linearHoriAdvance / 65536 / 100  # it has 16 binary places
-    return max(ems, 1.0) if unicodedata.east_asian_width(character) in ("W", "F", "A") else ems
+def _draw(axes: Axes, mark: Mark) -> None:
+    match mark:
+        case Box(x, y, width, height, fill, edge):
+            axes.add_patch(Rectangle((x, y), width, height, facecolor=fill, edgecolor=edge))
+        case Label(text, x, y, right, up, align, color, size, angle):
+            look = {"ha": align, "color": color, "size": size, "rotation": angle}
+            place = _shifted(axes, right, up)
+            axes.text(x, y, one_line(text), look, transform=place, rotation_mode="anchor")
+        case Line(xs, ys, color, width, dashes, marker, size, opacity, beside):
+            line = Line2D(xs, ys, linewidth=width, color=color, marker=marker, alpha=opacity)
+            line.set(linestyle=(0, dashes) if dashes else "-", markersize=size, markeredgewidth=0)
+            if beside:
+                corner = ScaledTranslation(1, 0, cast(Affine2D, axes.transAxes))
+                line.set(transform=_points(axes) + corner, clip_on=False)
+            axes.add_line(line)
+
+
+def _set_margins(axes: Axes, left: float, bottom: float, right: float, top: float) -> None:
+    """The plot keeps its size, and its titles go to the far side of their margins."""
+    width, height = _plot_size(axes)
+    across, up = left + width + right, bottom + height + top
+    figure_of(axes).set_size_inches(across / 72, up / 72)
+    axes.set_position((left / across, bottom / up, width / across, height / up))
+    axes.xaxis.set_label_coords(0.5, 0, _shifted(axes, 0, BOTTOM - bottom - X_TICK_PAD - LINE))
+    axes.yaxis.set_label_coords(0, 0.5, _shifted(axes, LINE - left, 0))
 
 
 def _plot_size(axes: Axes) -> tuple[float, float]:
@@ -241,20 +205,10 @@ def _plot_size(axes: Axes) -> tuple[float, float]:
     return width, height
 
 
-def _beside(axes: Axes) -> Transform:
-    """Points from the plot's lower right corner."""
-    points = Affine2D().scale(1 / 72) + figure_of(axes).dpi_scale_trans
-    return points + ScaledTranslation(1, 0, cast(Affine2D, axes.transAxes))
+def _points(axes: Axes) -> Transform:
+    return Affine2D().scale(1 / 72) + figure_of(axes).dpi_scale_trans
 
 
-def _apart(places: Sequence[float], gap: float) -> list[float]:
-    """Move places between 0 and 1 until they are ``gap`` apart, keeping their order."""
-    order, moved = np.argsort(places, kind="stable"), list(places)
-    floor, ceiling = 0.0, 1.0
-    for i in order:
-        moved[i] = max(moved[i], floor)
-        floor = moved[i] + gap
-    for i in order[::-1]:
-        moved[i] = min(moved[i], ceiling)
-        ceiling = moved[i] - gap
-    return moved
+def _shifted(axes: Axes, right: float, up: float) -> Transform:
+    """Shares of the plot's width and height, moved by so many points."""
+    return axes.transAxes + ScaledTranslation(right, up, cast(Affine2D, _points(axes)))

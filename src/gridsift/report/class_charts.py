@@ -3,14 +3,13 @@
 from collections.abc import Sequence
 
 import numpy as np
-from matplotlib.figure import Figure
-from matplotlib.ticker import PercentFormatter
 
 from gridsift.core.language import Language, Text
-from gridsift.report.charts import class_legend, figure_of, new_chart
 from gridsift.report.classes import MOST_CLASSES
 from gridsift.report.colors import MUTED, class_color
-from gridsift.report.heatmap import heatmap
+from gridsift.report.plots.axis import Axis
+from gridsift.report.plots.heatmap import heatmap
+from gridsift.report.plots.plot import DOTTED, Line, Plot
 from gridsift.study.agreement import Agreement
 
 _MOST_CURVES = 12
@@ -18,7 +17,7 @@ _MOST_CURVES = 12
 
 def confusion_chart(
     names: Sequence[str], confusion: Sequence[Sequence[int]], lang: Language
-) -> Figure | None:
+) -> Plot | None:
     if len(names) > MOST_CLASSES:
         return None
     table = np.array(confusion)
@@ -30,20 +29,16 @@ def confusion_chart(
     return heatmap(names, depths, texts, *titles)
 
 
-def roc_chart(names: Sequence[str], agreement: Agreement, lang: Language) -> Figure | None:
+def roc_chart(names: Sequence[str], agreement: Agreement, lang: Language) -> Plot | None:
     """Of many classes, it draws those with the least area."""
     curves = {k: curve for k, curve in enumerate(agreement.roc) if curve}
     shown = sorted(sorted(curves, key=lambda k: curves[k].area)[:_MOST_CURVES])
     if not shown:
         return None
     titles = Text("False positive rate").say(lang), Text("True positive rate").say(lang)
-    axes = new_chart(*titles, 190, 190)
-    axes.plot([0, 1], [0, 1], ":", color=MUTED, linewidth=1)
-    for k in shown:
-        axes.plot(curves[k].false_alarms, curves[k].hits, color=class_color(k), clip_on=False)
-    axes.set(xlim=(0, 1), ylim=(0, 1))
-    for axis in (axes.xaxis, axes.yaxis):
-        axis.set_ticks([0, 0.25, 0.5, 0.75, 1])
-        axis.set_major_formatter(PercentFormatter(1, decimals=0))
-    class_legend(axes, [f"{names[k]} ({curves[k].area:.3f})" for k in shown], shown)
-    return figure_of(axes)
+    quarters = {share: f"{share:.0%}" for share in (0, 0.25, 0.5, 0.75, 1)}
+    plot = Plot(Axis(titles[0], 0, 1, quarters), Axis(titles[1], 0, 1, quarters), 190, 190)
+    plot.add(Line([0, 1], [0, 1], MUTED, 1, DOTTED))
+    plot.add(*(Line(curves[k].false_alarms, curves[k].hits, class_color(k)) for k in shown))
+    plot.label_classes([f"{names[k]} ({curves[k].area:.3f})" for k in shown], shown)
+    return plot

@@ -1,6 +1,6 @@
 """Colours that mean the same in every chart, table and diagram."""
 
-INK, MUTED, RULE, ACCENT = "#1c2733", "#5b6875", "#dfe4ea", "#0b5c97"
+INK, MUTED, AXIS, RULE, ACCENT = "#1c2733", "#5b6875", "#9aa5b1", "#dfe4ea", "#0b5c97"
 
 # Six of Okabe and Ito's colours and Tol's indigo. Each later one lies as far as possible from
 # those before it, for normal, protan, deutan and tritan vision at once.
@@ -20,7 +20,7 @@ def class_color(k: int) -> str:
 
 
 def class_marker(k: int) -> str:
-    """A matplotlib marker. With the colour, it tells 210 classes apart."""
+    """A marker, by its letter in matplotlib. With the colour, it tells 210 classes apart."""
     return _MARKERS[k % len(_MARKERS)]
 
 

@@ -2,40 +2,38 @@
 
 from typing import Any
 
-from matplotlib.figure import Figure
-
 from gridsift.core.language import Language, Text
 from gridsift.data.columns import as_text
 from gridsift.model.conditions import Condition, Wording
 from gridsift.model.model import Model
 from gridsift.model.tree import Split, Tree
-from gridsift.report.charts import FONT_SIZE, LINE, text_width
 from gridsift.report.colors import INK, MUTED, class_color
+from gridsift.report.plots.axis import Axis
+from gridsift.report.plots.labels import LINE, text_width
+from gridsift.report.plots.plot import MIDDLE, Label, Line, Mark, Plot
 from gridsift.report.tree_diagram import largest_tests
-from gridsift.report.words import ReaderWording, abridged, one_line
+from gridsift.report.words import ReaderWording, abridged
 
 _MOST_NODES, _DEEPEST = 63, 8  # what a page holds; smaller branches are folded
 _ROW, _PAD = 1.7 * LINE, 8.0
 
 
-def tree_figure(model: Model, lang: Language) -> Figure | None:
-    """Call it inside `drawing`. Lengths are in points, and y runs down."""
+def tree_figure(model: Model, lang: Language) -> Plot | None:
+    """Lengths are in points, and y runs down."""
     tree = model.classifier
     if not isinstance(tree, Tree) or tree.n_rules < 2:
         return None
     rules = model.rules(lang)
     wording = ReaderWording(model, lang, list(rules.wording.names))
-    unfolded, rule_of = (
-        largest_tests(tree, _MOST_NODES, _DEEPEST),
-        dict(zip(tree.leaves, rules, strict=True)),
-    )
-    figure = Figure()
-    axes = figure.add_axes((0, 0, 1, 1))
+    unfolded = largest_tests(tree, _MOST_NODES, _DEEPEST)
+    rule_of = dict(zip(tree.leaves, rules, strict=True))
+    marks: list[Mark] = []
+    keys: list[Mark] = []  # they cover the ends of the branches
     ends: list[float] = []  # where each line's text ends
     tested: set[Any] = set()
 
     def write(x: float, y: float, text: str, color: str = INK) -> float:
-        axes.text(x, y + 0.35 * FONT_SIZE, text, color=color)
+        marks.append(Label(text, 0, 1, x, -y - MIDDLE, color=color))
         return x + text_width(text)
 
     def draw(index: int, x: float) -> float:
@@ -48,13 +46,13 @@ def tree_figure(model: Model, lang: Language) -> Figure | None:
             heights = [draw(child, right) for child in node.children]
             for label, y in zip(labels, heights, strict=True):
                 write(x + _PAD, y - 0.55 * LINE, label)
-            axes.hlines(heights, x, right, color=MUTED, linewidth=0.9)
-            axes.vlines(x, heights[0], heights[-1], color=MUTED, linewidth=0.9)
+                marks.append(Line([x, right], [y, y], MUTED, 0.9))
+            marks.append(Line([x, x], [heights[0], heights[-1]], MUTED, 0.9))
             return (heights[0] + heights[-1]) / 2
         y = (len(ends) + 1) * _ROW
         if rule := rule_of.get(index):
             color = class_color(model.classes.index(rule.label))
-            axes.plot(x, y, "s", color=color, markersize=7, zorder=3)
+            keys.append(Line([x], [y], color, 0, marker="s", size=8))
             x = write(x + _PAD, y, abridged([as_text(rule.label)])[0])
             ends.append(write(x + _PAD, y, rule.count.say(lang), MUTED))
         else:
@@ -65,13 +63,11 @@ def tree_figure(model: Model, lang: Language) -> Figure | None:
     draw(0, _PAD)
     for subject, name in wording.names.items():
         if subject in tested:
-            line = one_line(f"{name} = {wording.weighted_sum(*subject)}")
+            line = f"{name} = {wording.weighted_sum(*subject)}"
             ends.append(write(_PAD, (len(ends) + 1) * _ROW, line))
     width, height = max(ends) + _PAD, (len(ends) + 0.7) * _ROW
-    axes.set(xlim=(0, width), ylim=(height, 0))
-    axes.set_axis_off()
-    figure.set_size_inches(width / 72, height / 72)
-    return figure
+    across, down = Axis("", 0, width), Axis("", height, 0)
+    return Plot(across, down, width, height, "none", 0, 0, 0, 0, marks + keys)
 
 
 def _branches(wording: Wording, split: Split, n: int) -> list[str]:

@@ -2,11 +2,11 @@
 
 from gridsift.core.language import Language
 from gridsift.model.model import Model
-from gridsift.report.charts import to_svg
 from gridsift.report.html import render
+from gridsift.report.plots.svg import as_svg
 from gridsift.report.study import tables
 from gridsift.report.study.answer import MODEL_NAMES, SELECTOR_NAMES, Answer
-from gridsift.report.study.charts import study_figures
+from gridsift.report.study.charts import study_plots
 from gridsift.report.study.classifier import classifier_view
 from gridsift.study.result import Provenance, Result
 
@@ -15,7 +15,7 @@ def render_study(
     result: Result, model: Model, provenance: Provenance, lang: Language
 ) -> tuple[str, dict[str, str]]:
     """Return the page, and its charts as SVG by the stems of their files."""
-    charts = {stem: to_svg(figure) for stem, figure in study_figures(result, model, lang).items()}
+    charts = {stem: as_svg(plot) for stem, plot in study_plots(result, model, lang).items()}
     page = render(
         "study/report.html",
         lang,

@@ -1,0 +1,1 @@
+"""Charts of lines, bars and labels: as plain data, and as SVG."""
