@@ -60,7 +60,7 @@ def _find(
     if data.has_units:
         price = _price_for_units(rows, trials, price)
     small = rows.n_units <= _MOST_TAUGHT and len(rows.y) <= 3 * _MOST_TAUGHT
-    effort = 0.6 if small else 1
+    effort = 0.6 if small else 1.2
     draft = search.anneal(price.weight, effort, draft)
 
     if draft.ratios:

@@ -20,8 +20,10 @@ DEFAULT_CONDITIONS = 30
 _MOST_COLUMNS = 200  # of a wider table, the most promising are searched
 _STEPS = 10_000  # of a search at effort 1; four times as many gave no better lists
 _HOT, _COLD = 1.5, 0.06  # the loss, in conditions, that the first and the last step risk
+_DRAWS = 1000  # of each kind of quantity, shuffled: a test tries a few that stand together
 _WEIGHT_BITS = 36  # of all rows together, which leaves the kernels room to scale them
 _RATIO_COST = 1.4  # in plain conditions: a ratio has more to read, and more to choose from
+_TIE_BREAK = 1e-7  # of lists that are equally right, the one on the more promising quantities wins
 _TERM_FEE = 0.2  # for each column in a sum's definition; low, since sums are also tried on folds
 
 
@@ -123,7 +125,7 @@ class Search:
         shares = np.sqrt([each.promise + 1e-12 for each in binned])
         shares += shares.mean() / 2
         shares /= np.bincount(kinds, shares)[kinds]
-        draws = np.arange(len(binned)).repeat(np.ceil(4000 * shares).astype(int))
+        draws = np.arange(len(binned)).repeat(np.ceil(_DRAWS * shares).astype(int))
         return Board(
             bins=np.array([each.bins for each in binned]),
             below=np.array([each.below for each in binned]),
@@ -137,7 +139,7 @@ class Search:
 
 def _kind(quantity: Quantity, binned: Binned) -> tuple[int, float, float, float]:
     """One more value out of 20 in a nominal set costs as much as a condition."""
-    cost = _RATIO_COST if quantity.quotient else 1
+    cost = (_RATIO_COST if quantity.quotient else 1) - _TIE_BREAK * binned.promise
     value_cost = 0 if binned.ordered else math.log(binned.n_bins, 20)
     return binned.n_bins, cost, value_cost, _TERM_FEE * len(quantity.columns) * quantity.is_sum
 
