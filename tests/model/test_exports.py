@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from gridsift import load_model
 from gridsift.data.columns import as_text, encode
 from gridsift.model.exports import PROGRAMS
 from gridsift.model.formulas import with_built
@@ -132,6 +133,15 @@ def test_a_list_gives_no_answer_exactly_where_a_missing_value_matters(form, tmp_
     assert given.notna().tolist() == [len(found) == 1 for found in possible_classes(model, table)]
     assert given.dropna().tolist() == answers.prediction[given.notna()].tolist()
     assert (given.notna() & answers.rule.isna()).any()
+
+
+def test_the_program_of_a_long_list_grows_with_its_rules_and_not_with_their_square(tmp_path):
+    path = tmp_path / "rules.txt"
+    path.write_text("".join(f"IF x{k % 2} <= {k} THEN c{k % 3}\n" for k in range(300)))
+    model, table = load_model(path), pd.DataFrame({"x0": [7, 250, np.nan], "x1": [9, 100, 9]})
+    source = PROGRAMS["python"](model.rules())
+    assert source.count("\n") < 5 * 300
+    assert run_python(source, model, table, tmp_path) == ["c2", "c2", None]
 
 
 @pytest.mark.parametrize("form", ["python", "sql", "c"])

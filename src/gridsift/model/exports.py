@@ -1,7 +1,7 @@
 """A rule base as a program in Python, SQL or C.
 
 The model blends several rules for a row that lacks a tested value, which a program cannot say. So a
-tree's program gives no answer for such a row, and a list's only if all those rules agree.
+tree's program gives no answer for such a row, and a short list's only if all those rules agree.
 """
 
 from collections.abc import Callable, Iterator, Sequence
@@ -16,6 +16,7 @@ from gridsift.model.rule_list import RuleList
 from gridsift.model.rules import Rule, RuleBase
 
 _TRUTH_DIGITS = {"FALSE": "0", "TRUE": "1"}  # a database may hold truth values in either way
+_MOST_WEIGHED = 100  # rules of a list: weighing each against the later ones takes their square
 
 
 class _Step(NamedTuple):
@@ -54,7 +55,7 @@ class _Program(Wording):
 
     def _in_doubt(self, doubted: Rule) -> list[_Step] | None:
         """Its class still stands if a later rule gives it, before one of another class might."""
-        later = self.rules[doubted.id :]
+        later = self.rules[doubted.id :] if len(self.rules) <= _MOST_WEIGHED else []
         while later and later[-1].label != doubted.label:
             later.pop()
         steps = [

@@ -37,6 +37,13 @@ _NOTES = (
 )
 
 
+class _PlainSheet(Worksheet):  # type: ignore[misc]
+    """Spares the library its search of each formula for functions newer than Excel 2007."""
+
+    def _prepare_formula(self, formula: str, *_: Any) -> str:
+        return formula
+
+
 class _Formulas(Wording):
     """The columns of the working sheet: the inputs, each tested quantity, then each rule's state.
 
@@ -133,9 +140,9 @@ def write_rule_workbook(rules: RuleBase, path: Path, lang: Language) -> None:
     with new_workbook(path) as book:
         places = map(letter, range(len(formulas.cells), len(cells)))
         answers = [f"'{working}'!${place}:${place}" for place in places]
-        _front(book, book.add_worksheet(front), answers, rules, n_rows, lang)
+        _front(book, book.add_worksheet(front, _PlainSheet), answers, rules, n_rows, lang)
         add_table(book, listed, _listed(rules, lang))
-        sheet = book.add_worksheet(working)
+        sheet = book.add_worksheet(working, _PlainSheet)
         _working(sheet, rules, cells, formulas.first_rule, n_rows)
         _find_columns(sheet, rules, pasted)
         if any(column.nominal for column in rules.columns):
