@@ -37,7 +37,7 @@ _NOTES = (
 )
 
 
-class _PlainSheet(Worksheet):  # type: ignore[misc]
+class _PlainSheet(Worksheet):
     """Spares the library its search of each formula for functions newer than Excel 2007."""
 
     def _prepare_formula(self, formula: str, *_: Any) -> str:

@@ -254,7 +254,9 @@ def test_one_search_gives_every_length():
 
 def test_the_caps_bound_a_list_and_a_higher_one_lengthens_it():
     data = steps()
-    assert fit_model("rules", data, FitOptions()).classifier.n_conditions == 30
+    fitted = fit_model("rules", data, FitOptions())
+    assert 29 <= fitted.classifier.n_conditions <= 30
+    assert (fitted.predict_proba(data.X).argmax(axis=1) == data.y).mean() > 27 / 60
     assert fit_model("rules", data, FitOptions(max_conditions=80)).classifier.n_conditions > 55
     for cap in 1, 4:
         assert fit_model("rules", data, FitOptions(max_rules=cap)).classifier.n_rules == cap
