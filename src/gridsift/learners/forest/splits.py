@@ -97,9 +97,12 @@ def _fill_histogram(
         bands = where(some < MISSING, ((some - low) * scale >> 16) + 1, 0)
         by_class = load(rows, PLACE * rows.shape[1] + start + i)
         store(places, i, where(first_lanes(count - i), by_class + bands, outside))
-    for i in range(0, count, LANES):
+    # Near rows are alike and would wait for each other's sum, so four stretches take turns.
+    stretch = (count + LANES - 1 & -LANES) >> 2
+    for i in range(0, stretch, LANES // 4):
         for lane in range(LANES):  # whole lanes spare a branch that is hard to foresee
-            histogram[places[u64(i + lane)]] += rows[WEIGHT, u64(start + i + lane)]
+            row = i + (lane >> 2) + (lane & 3) * stretch
+            histogram[places[u64(row)]] += rows[WEIGHT, u64(start + row)]
 
 
 @helper(allocates=False, forceinline=True)
