@@ -50,7 +50,7 @@ def test_the_examples_run(page, demo, gridsift):
     for example in examples(page):
         if isinstance(example, str):
             exec(compile(example, page.name, "exec"), names)
-        elif example != ["demo"]:
+        elif example != ["demo"] and example[:1] != ["app"]:  # which would serve for ever
             ran = gridsift(*example)
             assert ran.exit_code == 0, f"{example}: {ran.stderr}"
 

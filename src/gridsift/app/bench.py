@@ -96,7 +96,8 @@ def entered() -> dict[str, str]:
     fields = request.args if request.method == "GET" else request.form
     if any("\0" in name + value for name, value in fields.items()):  # no command can be given it
         abort(400)
-    return {k: v.replace("\r\n", "\n") for k, v in fields.items() if v and k != "token"}
+    pairs = ([part.replace("\r\n", "\n") for part in pair] for pair in fields.items())
+    return {name: value for name, value in pairs if value and name != "token"}
 
 
 def address(path: str, values: dict[str, str], **more: str) -> str:

@@ -6,7 +6,7 @@ gridsift.live = (() => {
   const [POLL_MS, TYPING_MS] = [400, 700];
   const regions = (page) => [...page.querySelectorAll("[data-live]")];
   const served = new Map(regions(document).map((region) => [region.id, region.innerHTML]));
-  let [timer, leaving] = [null, false];
+  let [timer, leaving, composing] = [null, false, false];
 
   function mirror() {
     const entries = [...new FormData(form)].filter(([name, value]) => value && name !== "text");
@@ -38,7 +38,8 @@ gridsift.live = (() => {
     const response = await fetch(asked).catch(() => null);
     const page = new DOMParser().parseFromString(await response?.text().catch(() => "") ?? "", "text/html");
     if (leaving) return;
-    if (asked !== location.href) return later(POLL_MS); // it was answered for older entries
+    // It was answered for older entries, or would break off a word that is being typed in Chinese.
+    if (asked !== location.href || composing) return later(POLL_MS);
     if (!response) return say(gridsift.t("The workbench does not answer. Start gridsift app again."));
     const progress = page.getElementById("progress");
     if (response.redirected) return location.replace(response.url);
@@ -88,12 +89,14 @@ gridsift.live = (() => {
   });
   // Enter in a field that only changes the preview must not start a run.
   form?.addEventListener("keydown", (event) => {
-    if (event.key !== "Enter" || !event.target.matches("input[data-refresh]")) return;
+    if (event.key !== "Enter" || event.isComposing || !event.target.matches("input[data-refresh]")) return;
     event.preventDefault();
     later(0);
   });
   // The second half of a double click may fall on the next page, and on another button.
   addEventListener("click", (event) => event.detail > 1 && event.target.closest("a, button") && event.preventDefault());
+  addEventListener("compositionstart", () => (composing = true));
+  addEventListener("compositionend", () => (composing = false));
   addEventListener("submit", () => (leaving = true));
   addEventListener("pageshow", ({ persisted }) => persisted && location.reload());
   addEventListener("click", async ({ target }) => {
