@@ -29,6 +29,12 @@ def pasted_rows(model):
     return rows.mask(gaps, None).assign(unit="T1")
 
 
+def as_a_lab_types(value):
+    if isinstance(value, bool | str | None) or not value >= 0:
+        return value
+    return f"<{2 * value}" if value else "nd"
+
+
 @pytest.mark.skipif(not shutil.which("soffice"), reason="LibreOffice is absent")
 def test_libreoffice_gives_the_models_answers(tmp_path, monkeypatch):
     monkeypatch.setattr(rule_workbook, "_MOST_ROWS", N_ROWS)
@@ -44,8 +50,8 @@ def test_libreoffice_gives_the_models_answers(tmp_path, monkeypatch):
         rows = rows.rename(columns={"Ib": "other"})
         for i, row in enumerate([rows.columns, *rows.to_numpy()], start=1):
             for j, value in enumerate(row, start=4):
-                cell = book.worksheets[0].cell(i, j, value)
-                cell.data_type = "s" if isinstance(value, str) else cell.data_type
+                cell = book.worksheets[0].cell(i, j, as_a_lab_types(value) if i % 3 == 0 else value)
+                cell.data_type = "s" if isinstance(cell.value, str) else cell.data_type
         book.save(path)
     profile = f"-env:UserInstallation={(tmp_path / 'profile').as_uri()}"
     files = [tmp_path / f"{name}.xlsx" for name in models]

@@ -50,6 +50,16 @@ def class_scores(
     ]
 
 
+def verdicts(group: str | None, accuracy: float | None) -> Text | None:
+    if accuracy is None:
+        return None
+    return Text(
+        "With one verdict for each {group}, from all of its rows, {right} are right.",
+        group=group,
+        right=percent(accuracy),
+    )
+
+
 def comparison(method: Compared) -> Text:
     if method.p_value >= _SIGNIFICANT:
         outcome = Text("the difference may be chance")

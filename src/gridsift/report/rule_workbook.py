@@ -29,6 +29,8 @@ _ROW, _PASTED_ROW = "{row}", "{pasted row}"  # they stand for a formula's row, a
 _TOP = 5  # the working sheet's first row of data, below the rows that describe its columns
 _SHIFT = _TOP - 2  # from a pasted row to its working row
 _OPEN = 0.5  # between 0, a test fails, and 1, it holds: a value is missing
+# As in a table's file, "<0.1" is half that limit, and what was not detected is 0.
+_BELOW, _NOT_DETECTED = '{"<","≤","＜"}', '{"ND","N.D.","BDL","not detected","未检出","未检测到"}'
 _ANSWERS = Text("Class"), Text("Rule"), Text("Note (paste at D1, with headings)")
 _NOTES = (
     Text("Row 1 lacks the heading"),
@@ -94,7 +96,10 @@ class _Formulas(Wording):
         cell = f"INDEX({self._pasted},{_PASTED_ROW},{letter(j)}$2)"
         values = self.columns[j].values
         if values is None:
-            return f'IF(ISNUMBER({cell}),{cell},IFERROR(VALUE(TRIM({cell}&"")),""))'
+            typed = f'TRIM({cell}&"")'
+            halved = f"VALUE(MID({typed},2,30))/IF(OR(LEFT({typed})={_BELOW}),2,0)"
+            trace = f'IFERROR(IF(OR({typed}={_NOT_DETECTED}),0,{halved}),"")'
+            return f"IF(ISNUMBER({cell}),{cell},IFERROR(VALUE({typed}),{trace}))"
         text = f'IF(ISLOGICAL({cell}),IF({cell},"TRUE","FALSE"),TRIM({cell}&""))'
         known = f"{self._values}!{letter(j)}$2:{letter(j)}${len(values) + 1}"
         # Letter case matters only where the model itself tells values apart by it.

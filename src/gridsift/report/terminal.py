@@ -1,10 +1,19 @@
-"""Tables for a terminal, where a Chinese character is two cells wide."""
+"""Paragraphs and tables for a terminal, where a Chinese character is two cells wide."""
 
 from collections.abc import Sequence
 
 from rich.cells import cell_len
 
+from gridsift.core.language import Language, Text, say
+from gridsift.report.words import one_line
+
 _GAP = "  "
+
+
+def paragraphs(blocks: Sequence[Sequence[Text | str]], lang: Language) -> str:
+    """Each block's lines, with a blank line between the blocks that have any."""
+    said = ("\n".join(one_line(say(line, lang)) for line in block) for block in blocks)
+    return "\n\n".join(filter(None, said))
 
 
 def aligned(rows: Sequence[Sequence[str]], width: int | None = None) -> list[str]:

@@ -38,8 +38,9 @@ def tree_diagram(
     """
     tree = model.classifier
     assert isinstance(tree, Tree)
-    sums = sums_in(tree.conditions(len(model.columns), model.built))
-    wording = wording or ReaderWording(model, lang, sums)
+    if wording is None:
+        sums = sums_in(tree.conditions(len(model.columns), model.built))
+        wording = ReaderWording(model, lang, sums)
     rule_of = {leaf: number for number, leaf in enumerate(tree.leaves, start=1)}
     rules_below = [1] * len(tree.nodes)
     for index, node in reversed(list(enumerate(tree.nodes))):

@@ -4,11 +4,12 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from gridsift.core.findings import Finding
-from gridsift.core.language import Language, Text, say
+from gridsift.core.language import Language, Text
 from gridsift.model.model import Model
 from gridsift.model.rules import RuleBase
-from gridsift.report.classes import ClassScore, class_scores, comparison
-from gridsift.report.words import number, one_line, percent, series
+from gridsift.report.classes import ClassScore, class_scores, comparison, verdicts
+from gridsift.report.terminal import paragraphs
+from gridsift.report.words import number, percent, series
 from gridsift.study.drift import Drift
 from gridsift.study.evaluation import RuleCheck, Scored
 
@@ -56,7 +57,8 @@ class EvaluationAnswer:
             low=low,
             high=high,
         )
-        said = tested, self._unpromised(), self._verdicts(), self._unanswered()
+        by_group = verdicts(result.group, result.verdict_accuracy)
+        said = tested, self._unpromised(), by_group, self._unanswered()
         return [*filter(None, [*said, *map(comparison, result.compared), self._moved()])]
 
     @property
@@ -93,9 +95,7 @@ class EvaluationAnswer:
             *(Text("Caution: {doubt}", doubt=finding.message) for finding in self.doubts),
         ]
         remarks = [Text("- {remark}", remark=f.message) for f in self.remarks[:_MOST_REMARKS]]
-        blocks = opening, self._rule_lines(), remarks
-        paragraphs = ("\n".join(one_line(say(x, self.lang)) for x in block) for block in blocks)
-        return "\n\n".join(filter(None, paragraphs))
+        return paragraphs([opening, self._rule_lines(), remarks], self.lang)
 
     def _rule_lines(self) -> list[Text | str]:
         if not (worst := self.worst_rules):
@@ -115,15 +115,6 @@ class EvaluationAnswer:
                 "less on others."
             )
         return Text("The model's file promises no score to hold this against.")
-
-    def _verdicts(self) -> Text | None:
-        if self.result.verdict_accuracy is None:
-            return None
-        return Text(
-            "With one verdict for each {group}, from all of its rows, {right} are right.",
-            group=self.result.group,
-            right=percent(self.result.verdict_accuracy),
-        )
 
     def _unanswered(self) -> Text | None:
         if not (n := sum(self.result.unanswered)):

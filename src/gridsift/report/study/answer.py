@@ -9,7 +9,7 @@ from gridsift.data.columns import as_text
 from gridsift.learners.models import LEARNERS, TREES
 from gridsift.model.model import Model
 from gridsift.model.rule_list import Readable
-from gridsift.report.classes import ClassScore, class_scores, comparison
+from gridsift.report.classes import ClassScore, class_scores, comparison, verdicts
 from gridsift.report.words import percent, series
 from gridsift.study.dependence.findings import KINDS
 from gridsift.study.result import Result
@@ -241,7 +241,7 @@ class Answer:
         said = (
             *asked,
             self._weights(),
-            self._verdicts(),
+            verdicts(self.result.group, self.score.verdict_accuracy),
             self._balance(),
             self._weakest_class(),
             self._unstable(),
@@ -274,15 +274,6 @@ class Answer:
             plain_alarms=sum(before.false_alarms[k] for k in heavy),
             plain=percent(before.accuracy),
             accuracy=percent(now.accuracy),
-        )
-
-    def _verdicts(self) -> Text | None:
-        if self.score.verdict_accuracy is None:
-            return None
-        return Text(
-            "With one verdict for each {group}, from all of its rows, {right} are right.",
-            group=self.result.group,
-            right=percent(self.score.verdict_accuracy),
         )
 
     def _balance(self) -> Text | None:

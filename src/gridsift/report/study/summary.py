@@ -4,13 +4,13 @@ from dataclasses import replace
 
 from rich.cells import cell_len
 
-from gridsift.core.language import Language, Text, say
+from gridsift.core.language import Language, Text
 from gridsift.model.conditions import Wording
 from gridsift.model.model import Model
 from gridsift.model.rules import Rule
 from gridsift.report.study.answer import Answer
-from gridsift.report.terminal import aligned
-from gridsift.report.words import one_line, percent
+from gridsift.report.terminal import aligned, paragraphs
+from gridsift.report.words import percent
 from gridsift.study.result import Result
 
 _MOST_REMARKS = 5
@@ -29,9 +29,9 @@ def summarize(result: Result, model: Model, lang: Language) -> str:
         *answer.qualifications,
         answer.validation,
     ]
-    blocks = opening, _scores(answer, lang), _remarks(answer), _rules(answer, lang)
-    paragraphs = ("\n".join(one_line(say(line, lang)) for line in block) for block in blocks)
-    return "\n\n".join(filter(None, paragraphs))
+    return paragraphs(
+        [opening, _scores(answer, lang), _remarks(answer), _rules(answer, lang)], lang
+    )
 
 
 def _scores(answer: Answer, lang: Language) -> list[str]:
