@@ -17,7 +17,7 @@ from numpy import uint64 as u64
 
 from gridsift.core.compiled import helper, kernel
 from gridsift.core.types import Floats, Ints, Singles
-from gridsift.learners.logistic.kernels import _exp, _log
+from gridsift.learners.exponential import exp, log
 from gridsift.learners.records import Records, record_type
 from gridsift.model.lanes import (
     LANES,
@@ -209,10 +209,10 @@ def _score(memory: Singles, level: Any, by_class: Singles, n: int, size: int) ->
             output = load(by_class, k * stride + i)
             top, own = where(output > top, output, top), where(label == k, output, own)
         for k in range(n_classes):
-            odds = _exp(load(by_class, k * stride + i) - top)
+            odds = exp(load(by_class, k * stride + i) - top)
             store(by_class, k * stride + i, odds)
             total = total + odds
-        losses = _log(total) + top - own
+        losses = log(total) + top - own
         loss += sum_of(weight * where(losses > _WORST_LOSS, spread(_WORST_LOSS), losses))
         for k in range(n_classes):
             share = load(by_class, k * stride + i) / total
