@@ -140,6 +140,21 @@ def goes_second(split: int, codes: Any) -> Any:
     return codes + (split >> BITS & 1) & MISSING > split & MISSING
 
 
+@helper(allocates=False, forceinline=True)
+def cast_votes(
+    nodes: Words, links: Words, leaf: int, rows: Words, start: int, end: int, votes: Floats
+) -> None:
+    """Add a leaf's vote to those of ``rows[0, start:end]``."""
+    at, rest, more = u64(leaf), 1.0, end > start
+    while more:
+        more = nodes[at] & 3 == MIX
+        share = rest * (nodes[at] >> 2) / WHOLE if more else rest
+        label = u64(nodes[u64(links[at]) if more else at] >> 2)
+        for i in range(start, end):
+            votes[rows[0, u64(i)], label] += share
+        at, rest = u64(links[at] + 1), rest - share
+
+
 @kernel(allocates=False)
 def _vote(
     trees: Trees, bins: Bins, voting: Mask, links: Words, rows: Queues, votes: Floats
@@ -169,11 +184,4 @@ def _vote(
                 continue
             if nodes[node] & MIX:
                 skip_children(rows, node, child)
-            at, rest, more = u64(node), 1.0, end > start
-            while more:
-                more = nodes[at] & 3 == MIX
-                share = rest * (nodes[at] >> 2) / WHOLE if more else rest
-                label = u64(nodes[u64(links[at]) if more else at] >> 2)
-                for i in range(start, end):
-                    votes[items[0, u64(i)], label] += share
-                at, rest = u64(links[at] + 1), rest - share
+            cast_votes(nodes, links, node, items, start, end, votes)

@@ -83,7 +83,9 @@ def test_votes_and_losses_are_those_of_one_row_at_a_time(monkeypatch, columns, b
                 by_tree[tree, number] += loss
 
     assert count_votes(trees, binned.bins, 3, out_of_bag) == pytest.approx(votes)
-    found = count_losses(trees, binned.bins, out_of_bag, plan, starts)
+    on_the_way = np.zeros_like(votes)
+    found = count_losses(trees, binned.bins, out_of_bag, plan, starts, on_the_way)
+    assert on_the_way == pytest.approx(votes)
     assert found[0] == pytest.approx(by_part, abs=1e-9)
     assert found[1] == pytest.approx(by_tree, abs=1e-9)
     assert by_tree.any(axis=0).all()

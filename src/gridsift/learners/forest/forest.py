@@ -164,13 +164,14 @@ def _grow_batch(
     if len(bins.unordered) or not bins.codes.flags.writeable:
         bins = bins._replace(codes=bins.codes.copy())
     trees, out_of_bag, gains = grow_trees(bins, sample, n_tried, seeds)
-    votes = count_votes(trees, bins, len(sample.vote_weights), out_of_bag)
     gains = gains.clip(0)
     shares = gains / gains.sum(axis=1, keepdims=True).clip(1e-300)
-    losses = None
+    n_rows, n_classes = len(sample.y), len(sample.vote_weights)
     if plan:
-        starts = (seeds % np.uint64(len(votes))).astype(np.intp)
-        losses = Losses.of(trees, bins, out_of_bag, plan, starts)
+        votes, starts = np.zeros((n_rows, n_classes)), (seeds % np.uint64(n_rows)).astype(np.intp)
+        losses = Losses.of(trees, bins, out_of_bag, plan, starts, votes)
+    else:
+        votes, losses = count_votes(trees, bins, n_classes, out_of_bag), None
     return votes, shares.sum(axis=0), losses, trees if keep_trees else None
 
 

@@ -64,9 +64,16 @@ class Losses:
 
     @classmethod
     def of(
-        cls, trees: Trees, bins: Bins, out_of_bag: Mask, plan: PermutationPlan, starts: Ints
+        cls,
+        trees: Trees,
+        bins: Bins,
+        out_of_bag: Mask,
+        plan: PermutationPlan,
+        starts: Ints,
+        votes: Floats,
     ) -> Self:
-        by_part, by_tree = count_losses(trees, bins, out_of_bag, plan, starts)
+        """The arguments are those of `count_losses`."""
+        by_part, by_tree = count_losses(trees, bins, out_of_bag, plan, starts, votes)
         answers = plan.weights * out_of_bag.sum(axis=0, dtype=np.uint8)
         tested = np.bincount(plan.parts, answers, plan.n_parts).astype(np.float64)
         sizes = np.einsum("tr,r->t", out_of_bag, plan.weights)

@@ -16,6 +16,7 @@ from gridsift.model.forest_nodes import BITS, MIX, SPLIT, WHOLE, Bins, Codes, Tr
 from gridsift.model.forest_walk import (
     Queues,
     bin_unordered,
+    cast_votes,
     close_children,
     empty_links,
     goes_second,
@@ -86,12 +87,13 @@ class _Block(NamedTuple):
 
 
 def count_losses(
-    trees: Trees, bins: Bins, out_of_bag: Mask, plan: PermutationPlan, starts: Ints
+    trees: Trees, bins: Bins, out_of_bag: Mask, plan: PermutationPlan, starts: Ints, votes: Floats
 ) -> tuple[Floats, Floats]:
     """Sum the weight of right answers that is lost when a set's values come from a donor row.
 
     ``out_of_bag`` is trees x rows, and ``starts`` (trees,) where each tree begins among the donors.
-    Returns the sums as parts x sets, and as trees x sets.
+    Returns the sums as parts x sets, and as trees x sets. The rows' own answers, which are found
+    on the way, are added to ``votes``.
     """
     by_part = np.zeros((plan.n_parts, plan.n_sets))
     by_tree = np.zeros((len(starts), plan.n_sets))
@@ -100,7 +102,9 @@ def count_losses(
     most = min(plan.n_sets, len(plan.sets) * len(links)) << bits
     block = _Block.of(bits, plan.n_sets, most)
     own, detours = Queues.of(len(links), 1 << bits), Queues.of(len(links), most)
-    _permute(trees, bins, out_of_bag, plan, starts, links, block, own, detours, by_part, by_tree)
+    _permute(
+        trees, bins, out_of_bag, plan, starts, links, block, own, detours, votes, by_part, by_tree
+    )
     return by_part, by_tree
 
 
@@ -125,7 +129,8 @@ def _send_rows(
     column, size = (split >> BITS + 1) * codes.shape[1], sources.shape[1]
     end, n_parted = own.spans[node, 1], i64(0)
     for i in range(own.spans[node, 0], end, LANES):
-        places, inside = load(own.items, i), first_lanes(end - i)
+        inside = first_lanes(end - i)
+        places = load(own.items, i) & size - 1
         goes = inside & goes_second(split, take(codes, column, take(sources, 0, places)))
         donor_goes = inside & goes_second(split, take(codes, column, take(sources, size, places)))
         first = append(own.items, first, places, inside ^ goes)
@@ -180,6 +185,7 @@ def _permute(
     block: _Block,
     own: Queues,
     detours: Queues,
+    votes: Floats,
     by_part: Floats,
     by_tree: Floats,
 ) -> None:
@@ -204,9 +210,12 @@ def _permute(
                         store(ended, n_ended + i - start, load(detours.items, i))
                         store(ended, n_ended + i - start + ended.shape[1], spread(node))
                     n_ended += end - start
-                    for i in range(own.spans[node, 0], own.spans[node, 1]):
+                    start, end = own.spans[node, 0], own.spans[node, 1]
+                    for i in range(start, end):  # the places give way to their rows
                         at = own.items[0, u64(i)]
+                        own.items[0, u64(i)] = sources[0, at]
                         right[at] = _share_of(plan.y[sources[0, at]], nodes, links, np.uint32(node))
+                    cast_votes(nodes, links, node, own.items, start, end, votes)
                 if nodes[node] & MIX:
                     skip_children(own, node, child)
                     skip_children(detours, node, child)
