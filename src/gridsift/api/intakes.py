@@ -9,7 +9,7 @@ from typing import Any
 from gridsift.core.errors import InputError
 from gridsift.core.parallel import Progress
 from gridsift.discharge.intake import folder_intake, with_pulse_roles
-from gridsift.files.table import load_columns
+from gridsift.files.table import load_needed
 from gridsift.study.intake import Intake
 from gridsift.study.settings import Settings
 from gridsift.study.tables import file_intake, frame_intake
@@ -44,7 +44,7 @@ def read_intake(
 def _to_grade(intake: Intake, settings: Settings, reading: Mapping[str, Any]) -> Intake:
     """A target is read as labels. One that is to be cut into grades is read again, as numbers."""
     assert intake.path
-    table, cells, _ = load_columns(
+    table, cells = load_needed(
         intake.path, {settings.target or intake.frame.columns[-1]: False}, **reading
     )
     frame = intake.frame.copy(deep=False)
