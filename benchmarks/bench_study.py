@@ -41,5 +41,7 @@ def run(shapes):
                 seconds, _ = timed(lambda f=forest, X=X, y=y: f.fit(X, y), repeats=1)
                 peer = "scikit-learn, one forest of 10,000 trees"
                 yield Comparison("Whole study", shape, peer, one.cpu, seconds, "")
-                first = study("--jobs", 1, NUMBA_CACHE_DIR=str(Path(scratch) / "cache"))
-                yield Figure("Compiling, on a first study", f"{first.cpu - one.cpu:.0f} s of CPU")
+                for jobs, later in (1, one), (2, two):
+                    first = study("--jobs", jobs, NUMBA_CACHE_DIR=f"{scratch}/cache{jobs}")
+                    longer = f"{first.wall - later.wall:.1f} s longer than a later one"
+                    yield Figure(f"A first study with --jobs {jobs}", longer)

@@ -25,7 +25,7 @@ _MANY_VALUES = 8  # so many kinds of like rows, and a model may know them withou
 def second_figure(prepared: Prepared, final: Final, n_jobs: int | None) -> OtherScore | None:
     dependence = prepared.dependence
     if dependence.split != "shuffled" and prepared.data.columns and prepared.shares_units:
-        return _other("shuffled", None, "forest_all_columns", _shuffled_forest(prepared))
+        return _other("shuffled", None, "forest_all_columns", _shuffled_forest(prepared, n_jobs))
     if not final.columns:
         return None
     model, selected = prepared.settings.model, {prepared.names[j] for j in final.columns}
@@ -37,11 +37,12 @@ def second_figure(prepared: Prepared, final: Final, n_jobs: int | None) -> Other
     return None
 
 
-def _shuffled_forest(prepared: Prepared) -> Score:
+def _shuffled_forest(prepared: Prepared, n_jobs: int | None) -> Score:
     """Out of bag, with no regard for units: the most that knowing a row's fellows would give."""
     settings, data = prepared.settings, prepared.data.sample(prepared.settings.seed)
     binned = bin_columns(data.with_units(np.arange(len(data.y))))
-    return score(data.y, grow_forest(binned, settings.trees, settings.seed).votes.argmax(axis=1))
+    grown = grow_forest(binned, settings.trees, settings.seed, n_jobs=n_jobs)
+    return score(data.y, grown.votes.argmax(axis=1))
 
 
 def _kept_whole(prepared: Prepared, units: Ints, n_jobs: int | None) -> Score:
