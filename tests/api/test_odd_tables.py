@@ -101,8 +101,8 @@ def test_a_pinned_column_is_used_but_claims_no_skill(names, n, options, tmp_path
     ("n", "options", "refusal"),
     [
         (36, {"model": "logistic", "max_rules": 1}, "has no rules. Drop --max-rules or --model"),
-        (3, {}, "'y' cannot be the target: it has 3 different values in 3 rows"),
-        (2, {"holdout": 0.5}, "'y' cannot be the target: it has 2 different values in 2 rows"),
+        (3, {}, "has only 3 rows, with 3 classes in 'y'"),
+        (2, {"holdout": 0.5}, "has only 2 rows, with 2 classes in 'y'"),
     ],
 )
 def test_refusals(n, options, refusal):

@@ -141,3 +141,10 @@ def test_the_position_of_a_row_is_no_feature_under_any_name(table):
         prepared(table.assign(UDI=1 + np.arange(100)), target="fault").left_out["UDI"].kind
         == "serial"
     )
+
+
+def test_rows_without_a_group_are_named(table):
+    sites = pd.Series(np.arange(100) // 10).astype(str).mask(table.index >= 70)
+    problem = prepared(table.assign(site=sites), target="fault", group="site")
+    assert problem.data.n_units == 7 + 30
+    assert "unit by itself: 30 rows (70, 71," in messages(problem)["no_group"]

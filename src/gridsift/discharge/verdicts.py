@@ -107,7 +107,8 @@ def of_recordings(
     trained, remote = model.extraction, np.zeros(len(rows))
     if trained and trained.familiar:
         remote = remoteness(trained.familiar, summary)
-    votes, chances, verdicts = model.votes(rows), model.predict_proba(rows), []
+    applied, verdicts = model.applied_to(rows), []
+    votes, chances = applied.votes, applied.decisions.probabilities
     unmeasured = _unmeasured(model, rows)
     for i, recording in enumerate(batch.recordings):
         verdict = _vote(model, recording.entry.name, votes[[i]], chances[[i]], threshold)
@@ -120,7 +121,8 @@ def of_recordings(
 def of_pulses(model: Model, batch: Batch, rows: pd.DataFrame, threshold: float) -> list[Verdict]:
     """The verdicts of a model whose ``rows`` are the pulses."""
     ends = np.cumsum([len(recording.table) for recording in batch.recordings])
-    votes, chances = model.votes(rows), model.predict_proba(rows)
+    applied = model.applied_to(rows)
+    votes, chances = applied.votes, applied.decisions.probabilities
     return [
         _of_own_pulses(model, recording, rows.iloc[own], votes[own], chances[own], threshold)
         for recording, own in zip(batch.recordings, map(slice, [0, *ends], ends), strict=True)

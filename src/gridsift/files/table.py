@@ -154,14 +154,6 @@ def load_table(
     return Table(frame, reader.findings, lines, path, names, file, typed)
 
 
-def load_columns(
-    path: Path, nominal: Mapping[str, bool], units: Mapping[str, str] | None = None, **reading: Any
-) -> tuple[Table, pd.DataFrame, pd.DataFrame]:
-    """`load_needed`, and all of the file as typed."""
-    table, cells = load_needed(path, nominal, units, **reading)
-    return table, cells, table.as_typed()
-
-
 def load_needed(
     path: Path, nominal: Mapping[str, bool], units: Mapping[str, str] | None = None, **reading: Any
 ) -> tuple[Table, pd.DataFrame]:

@@ -31,6 +31,21 @@ def no_class(rows: pd.Index, target: str) -> list[Finding]:
     return [] if rows.empty else [Finding("no_class", message, (target,))]
 
 
+def no_group(names: pd.Series) -> list[Finding]:
+    """Rows without a name may belong together all the same, which would lift the score."""
+    rows = names.index[names.isna()]
+    message = Text.plural(
+        "No value in '{group}', so tested as a unit by itself: {n:,} row ({places}).",
+        "No value in '{group}', so each tested as a unit by itself: {n:,} rows ({places}). If "
+        "some belong together, the score is too hopeful. Fill in their names.",
+        len(rows),
+        group=names.name,
+        places=listing(rows, quoted=False),
+    )
+    serious = len(rows) > len(names) / 10
+    return [] if rows.empty else [Finding("no_group", message, (str(names.name),), serious)]
+
+
 def left_out(reasons: Mapping[str, Reason]) -> list[Finding]:
     """One finding for each kind of reason, but none for what the user asked for."""
     by_kind: dict[str, dict[Text, list[str]]] = defaultdict(lambda: defaultdict(list))

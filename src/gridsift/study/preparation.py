@@ -116,6 +116,7 @@ def prepare(intake: Intake, settings: Settings) -> Prepared:
     notes = [
         *intake.findings,
         *findings.no_class(whole.index[~labelled], target),
+        *(findings.no_group(filled_down(frame[settings.group])) if settings.group else ()),
         *(structs.replace(typo, serious=True) for typo in typos),
         *(typo for cells in nominal for typo in label_findings(cells)),
         *findings.left_out({name: left_out[name] for name in frame if name in left_out}),

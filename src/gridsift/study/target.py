@@ -12,6 +12,7 @@ from gridsift.data.columns import as_text, holds_numbers
 
 MAX_CLASSES = 200
 _FEW_CLASSES = 20
+_FEW_ROWS = 5  # so few cannot tell a class from a measurement
 
 
 def read_classes(
@@ -35,6 +36,15 @@ def read_classes(
         fault = Text("it has no classes")
     elif len(classes) == 1:
         fault = Text("it has only the class {label}", label=listing(classes))
+    elif n_rows <= _FEW_ROWS and n_rows < 1.5 * len(classes):
+        raise InputError(
+            "{table} has only {rows} rows, with {n} classes in '{name}'. A study needs several "
+            "rows of each class.",
+            table=source,
+            rows=n_rows,
+            n=len(classes),
+            name=target,
+        )
     elif not grades and _is_continuous(classes, n_rows):
         fault = Text(
             "it has {n} different values in {rows} rows, so it is a continuous measurement or a "
