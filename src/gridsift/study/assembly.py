@@ -7,6 +7,7 @@ import numpy as np
 from gridsift.core.findings import Finding
 from gridsift.core.types import Floats, Ints
 from gridsift.data.columns import as_text
+from gridsift.data.dataset import LEARNED_ROWS
 from gridsift.selection.judge import Subset
 from gridsift.selection.rankings import SELECTORS
 from gridsift.study import details, findings, overview, result
@@ -141,10 +142,10 @@ def _findings(prepared: Prepared, evidence: Evidence, final: Final) -> list[Find
 
 def _sureness(prepared: Prepared, held_out: HeldOut, final: Final) -> tuple[Floats, Floats]:
     """The probabilities of the answers on test rows, and of the saved model's on the table."""
-    data = prepared.data
+    data = prepared.data.sample(prepared.settings.seed, LEARNED_ROWS)
     weights = data.class_weights if final.columns else np.ones(data.n_classes)
     saved = final.fitted.decide(data.select(final.columns).X, weights).sureness
-    return (held_out.sureness if final.columns else saved[held_out.rows]), saved
+    return (held_out.sureness if final.columns else np.full(len(held_out.y), saved[0])), saved
 
 
 def _mistakes(

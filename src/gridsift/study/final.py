@@ -41,8 +41,9 @@ class Final:
         data = prepared.data.select(self.columns)
         classifier, built = self.fitted.classifier, self.fitted.built
         if isinstance(classifier, Tree):
-            built = tuple(shorten_formula(formula, data.X) for formula in built)
-            classifier = shorten(classifier, with_built(data.X, built))
+            X = data.sample(prepared.settings.seed, LEARNED_ROWS).X
+            built = tuple(shorten_formula(formula, X) for formula in built)
+            classifier = shorten(classifier, with_built(X, built))
         weighted = self.method != "majority" and (data.class_weights != 1).any()
         return Model(
             method=self.method,

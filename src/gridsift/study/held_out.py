@@ -32,7 +32,8 @@ class HeldOut:
         return np.concatenate([fold.outcomes[model].answers for fold in self.folds], dtype=np.intp)
 
     def score(self, model: str, with_verdicts: bool = False) -> Score:
-        scored, first = score(self.y, self.answers(model), self.units), self.folds[0]
+        units = self.units if self.units.max() + 1 < len(self.y) else None
+        scored, first = score(self.y, self.answers(model), units), self.folds[0]
         if model in first.outcomes:
             pooled = _pooled([fold.outcomes[model] for fold in self.folds])
             scored.leaves, scored.terms = pooled.rules, pooled.terms

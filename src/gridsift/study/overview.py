@@ -109,7 +109,8 @@ def correlations(prepared: Prepared, final: Final) -> result.Correlations:
     shown = [j for j in leading_columns(final) if not columns[j].nominal][:_MOST_SHOWN]
     if not shown:
         return result.Correlations([], [])
-    matrix = RankCorrelations(prepared.data.select(shown)).among(range(len(shown)))
+    data = prepared.data.sample(prepared.settings.seed)
+    matrix = RankCorrelations(data.select(shown)).among(range(len(shown)))
     return result.Correlations([columns[j].name for j in shown], matrix.round(4).tolist())
 
 
