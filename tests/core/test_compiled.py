@@ -1,4 +1,5 @@
 import errno
+import gc
 import importlib
 import sys
 from pathlib import Path
@@ -85,3 +86,12 @@ def test_a_kernel_runs_though_the_disk_is_full(run_afresh, monkeypatch):
 
     monkeypatch.setattr("os.replace", full)
     assert [run_afresh(), run_afresh()] == [(7, 0), (7, 0)]
+
+
+def test_compiling_leaves_the_garbage_collector_as_it_was():
+    inner = helper()(lambda: 1)
+    assert uncached(lambda: inner())() == 1
+    assert gc.isenabled()
+    with pytest.raises(NumbaError):
+        uncached(lambda: object())()
+    assert gc.isenabled()

@@ -1,5 +1,6 @@
 """The one way that inner loops are compiled."""
 
+import gc
 import inspect
 import logging
 import zlib
@@ -40,7 +41,23 @@ def _announce(compiled: Any) -> None:
     logging.getLogger("gridsift.compiling").info("Compiling %s", compiled.py_func.__name__)
 
 
+class _WithoutCollector(event.Listener):
+    """Pauses the garbage collector, whose sweeps are a tenth of compiling. Compiling nests."""
+
+    def __init__(self) -> None:
+        self._was_enabled: list[bool] = []
+
+    def on_start(self, _: event.Event) -> None:
+        self._was_enabled.append(gc.isenabled())
+        gc.disable()
+
+    def on_end(self, _: event.Event) -> None:
+        if self._was_enabled and self._was_enabled.pop():
+            gc.enable()
+
+
 event.register("numba:compile", _OnCompiling(_announce))
+event.register("numba:compile", _WithoutCollector())
 
 
 def on_first_compiling(action: Callable[[], None]) -> AbstractContextManager[object]:
@@ -107,8 +124,9 @@ def _source_digest(function: Callable[..., Any]) -> str:
     that names a class that an upgrade has since renamed.
     """
     helpers = [value.py_func for value in function.__globals__.values() if is_jitted(value)]
-    files = sorted({inspect.getfile(each) for each in (function, *helpers)})
-    return f"_{zlib.crc32(b''.join(Path(file).read_bytes() for file in files)):x}"
+    files = {inspect.getfile(each) for each in (function, *helpers)}
+    files.add(str(Path(__file__).with_name("lanes.py")))  # its operations are no helpers
+    return f"_{zlib.crc32(b''.join(Path(file).read_bytes() for file in sorted(files))):x}"
 
 
 def _common_options(allocates: bool) -> dict[str, Any]:

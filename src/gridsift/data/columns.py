@@ -99,17 +99,16 @@ def learn_columns(
     Text, truth values, categories and the columns named in ``nominal`` are nominal.
     """
     units = attached_units(frame)
-    if _all_numeric(frame) and not nominal:
-        return [Column(name, unit=units.get(name)) for name in map(str, frame)], _numbers(frame)
-    columns, X = [], np.empty(frame.shape, order="F")
-    for j, (name, cells) in enumerate(frame.items()):
-        if str(name) not in nominal and holds_numbers(cells):
-            columns.append(Column(str(name), unit=units.get(str(name))))
+    columns = [Column(name, unit=units.get(name)) for name in map(str, frame)]
+    X, others = _plain_numbers(frame, [column.name not in nominal for column in columns])
+    for j in others:
+        name, cells = columns[j].name, frame.iloc[:, j]
+        if name not in nominal and holds_numbers(cells):
             X[:, j] = _numbers(cells)
         else:
             places, texts = _distinct(cells)
             values = tuple(sorted(set(texts)))
-            columns.append(Column(str(name), values))
+            columns[j] = Column(name, values)
             X[:, j] = _codes(places, texts, values)
     return columns, X
 
@@ -117,10 +116,9 @@ def learn_columns(
 def encode(frame: pd.DataFrame, columns: Sequence[Column]) -> Floats:
     """Code a frame whose columns stand in the order of ``columns``."""
     _refuse_other_units(frame, columns)
-    if _all_numeric(frame) and not any(column.nominal for column in columns):
-        return _numbers(frame)
-    X = np.empty(frame.shape, order="F")
-    for j, (column, (_, cells)) in enumerate(zip(columns, frame.items(), strict=True)):
+    X, others = _plain_numbers(frame, [not column.nominal for column in columns])
+    for j in others:
+        column, cells = columns[j], frame.iloc[:, j]
         if column.values is None:
             X[:, j] = _numbers(cells)
         else:
@@ -147,9 +145,14 @@ def _refuse_other_units(frame: pd.DataFrame, columns: Sequence[Column]) -> None:
             )
 
 
-def _all_numeric(frame: pd.DataFrame) -> bool:
-    """Whether a frame can be coded in one step, which matters when it is wide."""
-    return all(dtype.kind in "fiu" for dtype in set(frame.dtypes))
+def _plain_numbers(frame: pd.DataFrame, wanted: Sequence[bool]) -> tuple[Floats, list[int]]:
+    """Code the wanted columns of a numeric type in one step, and list those that are left."""
+    plain = [w and dtype.kind in "fiu" for w, dtype in zip(wanted, frame.dtypes, strict=True)]
+    if all(plain):
+        return _numbers(frame), []
+    X = np.empty(frame.shape, order="F")
+    X[:, plain] = _numbers(frame.iloc[:, plain])
+    return X, [j for j, done in enumerate(plain) if not done]
 
 
 def _numbers(cells: pd.DataFrame | pd.Series) -> Floats:

@@ -67,11 +67,6 @@ class Dataset:
         """Each column's number of nominal values, or 0 if it is numeric."""
         return np.array([len(column.values or ()) for column in self.columns], dtype=np.intp)
 
-    def rows_behind(self, counts: Floats) -> list[float]:
-        """The number of rows in each line of ``counts``, which holds weights by class."""
-        per_weight = 1 / np.where(self.class_weights > 0, self.class_weights, np.inf)
-        return (counts * per_weight).sum(axis=1).round(6).tolist()
-
     def take(self, rows: Ints) -> Self:
         X, units = self.X.T.take(rows, axis=1).T, number_units(self.units[rows])
         return replace(self, X=X, y=self.y[rows], row_weights=self.row_weights[rows], units=units)

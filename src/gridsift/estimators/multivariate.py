@@ -20,7 +20,8 @@ class MultivariateTreeClassifier(TreeClassifier):
     ----------
     directions : {"all", "pca"}
         ``"pca"`` tries single columns and the principal components of each node's rows. ``"all"``
-        adds directions that separate the classes, and refines the whole tree.
+        tries single columns, balances and directions that separate the classes, and refines the
+        whole tree.
     max_terms : int
         The most columns in one test.
     max_leaves : int or None

@@ -3,7 +3,7 @@
 from typing import Any
 
 from gridsift.core.compiled import helper
-from gridsift.model.lanes import as_floats, as_whole, multiply_add, same_bits, spread, where
+from gridsift.core.lanes import as_floats, as_whole, multiply_add, same_bits, spread, where
 
 _LEAST_LOGIT = -30.0  # below the largest; products of smaller odds would be slow subnormals
 _LOG_2 = 0.6931471806

@@ -4,7 +4,6 @@ A process compiles one kernel at a time, but all share the cache on disk. Run as
 module fits the learners that it is given on a small table.
 """
 
-import gc
 import os
 import subprocess
 import sys
@@ -60,6 +59,5 @@ def _small_table() -> Dataset:
 
 
 if __name__ == "__main__":
-    gc.disable()  # its sweeps slow compiling, and this process is short-lived
     for learner in sys.argv[1:]:
         fit_model(learner, _small_table(), FitOptions())

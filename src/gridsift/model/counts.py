@@ -24,6 +24,11 @@ def rows_per_weight(class_weights: Sequence[float] | Floats) -> Floats:
     return 1 / np.where(np.asarray(class_weights) > 0, class_weights, np.inf)
 
 
+def rows_behind(counts: Floats, class_weights: Floats) -> list[float]:
+    """The number of rows in each line of ``counts``, which holds weights by class."""
+    return (counts * rows_per_weight(class_weights)).sum(axis=1).round(6).tolist()
+
+
 def check_counts(counts: Sequence[float], rows: float, n_classes: int) -> None:
     sizes = (*counts, rows)
     if len(counts) != n_classes or min(sizes) < 0 or max(sizes) > 1e100:

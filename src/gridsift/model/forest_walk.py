@@ -12,6 +12,7 @@ import numpy as np
 from numpy import uint64 as u64
 
 from gridsift.core.compiled import helper, kernel
+from gridsift.core.lanes import LANES, append, first_lanes, i64, load, take
 from gridsift.core.types import Floats, Ints, Mask
 from gridsift.model.forest_nodes import (
     BITS,
@@ -25,7 +26,6 @@ from gridsift.model.forest_nodes import (
     Trees,
     Words,
 )
-from gridsift.model.lanes import LANES, append, first_lanes, i64, load, take
 
 _BLOCK = 256  # values whose search stays in the first-level cache
 

@@ -14,6 +14,7 @@ from gridsift.learners.c45 import growing, pruning
 from gridsift.learners.options import DEFAULT_CONFIDENCE
 from gridsift.learners.records import Records
 from gridsift.learners.tree_size import cap_leaves
+from gridsift.model.counts import rows_behind
 from gridsift.model.tree import MAX_DEPTH, Node, Split, Tree
 
 SplitCriterion = Literal["gain_ratio", "gain"]
@@ -127,7 +128,11 @@ def _snap(nodes: Records, j: int, values: Floats) -> None:
 
 def _as_tree(data: Dataset, nodes: Records, counts: Floats) -> Tree:
     column, cut, child = (nodes[field].tolist() for field in ("column", "cut", "child"))
-    n_values, all_counts, rows = data.n_values.tolist(), counts.tolist(), data.rows_behind(counts)
+    n_values, all_counts, rows = (
+        data.n_values.tolist(),
+        counts.tolist(),
+        rows_behind(counts, data.class_weights),
+    )
 
     def node_at(index: int) -> tuple[Node, range]:
         j = column[index]

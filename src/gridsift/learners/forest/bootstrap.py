@@ -7,9 +7,9 @@ from numpy import uint64 as u64
 from numpy.typing import NDArray
 
 from gridsift.core.compiled import helper, kernel
+from gridsift.core.lanes import i64
 from gridsift.core.types import Floats
 from gridsift.model.forest_nodes import MISSING, Bins, Codes, Words
-from gridsift.model.lanes import i64
 
 Seeds = NDArray[np.uint64]
 Draws = NDArray[np.uint8]

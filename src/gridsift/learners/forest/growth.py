@@ -11,6 +11,18 @@ import numpy as np
 from numpy import uint64 as u64
 
 from gridsift.core.compiled import helper, kernel
+from gridsift.core.lanes import (
+    LANES,
+    any_of,
+    append,
+    first_lanes,
+    greatest,
+    i64,
+    least,
+    load,
+    spread,
+    where,
+)
 from gridsift.core.types import Floats, Ints, Mask
 from gridsift.learners.forest.binning import HALFWAY
 from gridsift.learners.forest.bootstrap import Draws, Seeds, draw_rows, order_values
@@ -44,18 +56,6 @@ from gridsift.model.forest_walk import (
     goes_second,
     open_children,
     skip_children,
-)
-from gridsift.model.lanes import (
-    LANES,
-    any_of,
-    append,
-    first_lanes,
-    greatest,
-    i64,
-    least,
-    load,
-    spread,
-    where,
 )
 
 

@@ -11,6 +11,17 @@ import numpy as np
 from numpy import uint64 as u64
 
 from gridsift.core.compiled import helper, kernel
+from gridsift.core.lanes import (
+    LANES,
+    append,
+    first_lanes,
+    i64,
+    load,
+    spread,
+    store,
+    take,
+    where,
+)
 from gridsift.core.types import Floats, Ints, Mask
 from gridsift.model.forest_nodes import BITS, MIX, SPLIT, WHOLE, Bins, Codes, Trees, Words
 from gridsift.model.forest_walk import (
@@ -23,17 +34,6 @@ from gridsift.model.forest_walk import (
     link_nodes,
     open_children,
     skip_children,
-)
-from gridsift.model.lanes import (
-    LANES,
-    append,
-    first_lanes,
-    i64,
-    load,
-    spread,
-    store,
-    take,
-    where,
 )
 
 _MOST_ROWS = 1 << 15  # in a block, so that what is kept for them stays in the cache

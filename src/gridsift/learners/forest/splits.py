@@ -15,10 +15,7 @@ import numpy as np
 from numpy import uint64 as u64
 
 from gridsift.core.compiled import helper
-from gridsift.learners.forest.bootstrap import FOR_COLUMNS, random_below
-from gridsift.model.forest_nodes import BITS, MISSING, Codes, Words
-from gridsift.model.forest_walk import Queues
-from gridsift.model.lanes import (
+from gridsift.core.lanes import (
     LANES,
     any_of,
     as_floats,
@@ -34,6 +31,9 @@ from gridsift.model.lanes import (
     take,
     where,
 )
+from gridsift.learners.forest.bootstrap import FOR_COLUMNS, random_below
+from gridsift.model.forest_nodes import BITS, MISSING, Codes, Words
+from gridsift.model.forest_walk import Queues
 
 BANDS = 64
 SUMS = LANES + BANDS  # a class's running sums follow lanes of 0

@@ -5,35 +5,31 @@ lanes and stay in the cache; ``labels`` and ``weights`` are (tiles, TILE). A til
 float32, and sums over tiles are float64. ``coef`` is classes x features, flattened.
 """
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy import uint64 as u64
 from numpy.typing import NDArray
 
 from gridsift.core.compiled import REORDER, helper, kernel
-from gridsift.core.types import Floats, Mask, Singles
-from gridsift.model.lanes import (
+from gridsift.core.lanes import (
     LANES,
-    as_floats,
-    as_whole,
     load,
     multiply_add,
-    same_bits,
     spread,
     store,
     sum_of,
     where,
 )
+from gridsift.core.types import Floats, Mask, Singles
+from gridsift.learners.exponential import exp, log
 
 Labels = NDArray[np.int32]
 
 TILE = 256  # rows whose logits stay in the first-level cache
 LOSS_NOISE = 1e-6  # of the loss: what float32 cannot tell apart
 _MEMORY = 24  # L-BFGS's stored pairs
-_LEAST_LOGIT = -30.0  # below the largest; products of smaller odds would be slow subnormals
 _FEATURES_AT_ONCE = 16  # a tile's rows of more would push each other out of the cache
-_LOG_2 = 0.6931471806
 
 
 class Descent(NamedTuple):
@@ -62,28 +58,6 @@ class Descent(NamedTuple):
             before=np.zeros(2 * size),
             step=np.zeros(size),
         )
-
-
-@helper(allocates=False)
-def _exp(x: Any) -> Any:
-    """exp of lanes up to 0, which are first raised to the least logit."""
-    x = where(x > _LEAST_LOGIT, x, _LEAST_LOGIT)
-    power = as_whole(multiply_add(x, 1 / _LOG_2, -0.5))
-    r, series = multiply_add(as_floats(power), -_LOG_2, x), spread(1 / 5040)
-    for term in (1 / 720, 1 / 120, 1 / 24, 1 / 6, 1 / 2, 1.0, 1.0):
-        series = multiply_add(series, r, term)
-    return series * same_bits(power + 127 << 23)
-
-
-@helper(allocates=False)
-def _log(x: Any) -> Any:
-    """log of lanes from 1 up, by the series of artanh."""
-    power = (same_bits(x * 1.414213562) >> 23) - 127
-    mantissa = x * same_bits(spread(127) - power << 23)
-    r, series = (mantissa - 1) / (mantissa + 1), spread(2 / 7)
-    for term in (2 / 5, 2 / 3, 2.0):
-        series = multiply_add(series, r * r, term)
-    return multiply_add(as_floats(power), _LOG_2, r * series)
 
 
 @helper(allocates=False, inline="always")
@@ -159,14 +133,14 @@ def evaluate(
             own = others = total = spread(0.0)
             for k in range(len(work)):
                 logit = load(work, k * TILE + i) - top
-                odds = _exp(logit)
+                odds = exp(logit)
                 store(work, k * TILE + i, odds)
                 own, others = (
                     where(label == k, logit, own),
                     where(label == k, others, others + odds),
                 )
                 total = total + odds
-            loss += sum_of(weight * (_log(total) - own))
+            loss += sum_of(weight * (log(total) - own))
             right += sum_of(where(answer == label, weight, 0))
             share = spread(1.0) / total
             for k in range(len(work)):

@@ -15,6 +15,7 @@ from gridsift.learners.multivariate.regression import Penalty
 from gridsift.learners.multivariate.sample import ScaledSample
 from gridsift.learners.multivariate.tree import GrowingTree
 from gridsift.learners.tree_size import merge_leaves
+from gridsift.model.counts import rows_behind
 from gridsift.model.tree import Node, Tree
 
 Directions = Literal["all", "pca"]
@@ -108,7 +109,7 @@ def _counted(tree: Tree, data: Dataset) -> Tree:
     counts = np.zeros((len(tree.nodes), data.n_classes))
     for index, rows, parts in tree.walk(data.X):
         counts[index] = np.bincount(data.y[rows], weights[rows] * parts, data.n_classes)
-    behind = data.rows_behind(counts)
+    behind = rows_behind(counts, data.class_weights)
 
     def counted(index: int) -> tuple[Node, list[int]]:
         node = tree.nodes[index]

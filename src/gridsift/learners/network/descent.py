@@ -16,10 +16,7 @@ from numpy import float32 as f32
 from numpy import uint64 as u64
 
 from gridsift.core.compiled import helper, kernel
-from gridsift.core.types import Floats, Ints, Singles
-from gridsift.learners.exponential import exp, log
-from gridsift.learners.records import Records, record_type
-from gridsift.model.lanes import (
+from gridsift.core.lanes import (
     LANES,
     count_from,
     load,
@@ -29,6 +26,9 @@ from gridsift.model.lanes import (
     sum_of,
     where,
 )
+from gridsift.core.types import Floats, Ints, Singles
+from gridsift.learners.exponential import exp, log
+from gridsift.learners.records import Records, record_type
 
 _BETA_1, _BETA_2 = 0.9, 0.999  # Adam's published defaults
 _AVERAGING = 0.98  # the stored weights are an average over about 50 steps

@@ -2,8 +2,8 @@ import numba
 import numpy as np
 import pytest
 
-from gridsift.model import lanes
-from gridsift.model.lanes import LANES, append, load, store
+from gridsift.core import lanes
+from gridsift.core.lanes import LANES, append, load, store
 
 
 @pytest.mark.parametrize("lacks", [(), ("avx512f",), ("avx512f", "avx2")])
