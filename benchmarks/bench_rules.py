@@ -1,13 +1,16 @@
-"""The rule list: accuracy and terms beside Weka's JRip and PART, fit time, and its growth."""
+"""The rule list: accuracy and terms beside Weka's JRip and PART, fit time, and its report."""
 
 from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
 import pandas as pd
 
 from benchmarks.harness import Comparison, Figure, generated_table, timed
 from benchmarks.tree_peers import weka
-from gridsift import RuleListClassifier
+from gridsift import RuleListClassifier, evaluate, run_study
+from gridsift.report.rule_workbook import write_rule_workbook
 from tests.shared import SHARED, real_table
 
 TUNED_ON = (
@@ -29,11 +32,26 @@ def run(shapes):
             if result := weka("WekaRules.java", X, y, "time"):
                 terms = f"{model.n_terms_} and {result[1]} terms"
                 yield Comparison("Rule list", name, "Weka JRip, warm", seconds, result[0], terms)
+        yield from _files("2C4KPdNoise")
         yield from _accuracies(TUNED_ON, _recorded_peers, "the eleven tables of the tuning")
         yield from _accuracies(OTHERS, _weka_peers, "nine other tables")
     for n_rows in 300, 1000, 3000, 10_000, 100_000, 1_000_000:
         seconds, _ = timed(partial(RuleListClassifier().fit, *generated_table(n_rows, 12, 4)), 2)
         yield Figure(f"Rule list, {n_rows:,} rows x 12 columns", f"{seconds:.2f} s")
+
+
+def _files(name):
+    """Each is written once, so it pays for its imports and templates as a command does."""
+    table = SHARED / "data" / "tables" / f"{name}.csv"
+    study = run_study(table, n_jobs=1)
+    check, rules = evaluate(study.model, table), study.model.rules()
+    with TemporaryDirectory() as folder:
+        for work, write in {
+            "a study's files": partial(study.save, Path(folder, "study")),
+            "an evaluation's files next": partial(check.save, Path(folder, "check")),
+            "the rule workbook": partial(write_rule_workbook, rules, Path(folder, "r.xlsx"), "en"),
+        }.items():
+            yield Figure(f"Writing {work}, {name}", f"{timed(write, 1)[0]:.2f} s")
 
 
 def _table(name):

@@ -22,7 +22,7 @@ LENGTHS = 5, 10, 20, 30
 # What a list must gain over one without, in conditions, for each ratio and for each sum.
 # Those that gain less mostly join columns that have no bearing on each other.
 _RATIO_GAIN, _SUM_GAIN = 0.3, 1.5
-_SURE_SUM_GAIN = 10  # on many independent rows, luck gives a sum no more than about 3
+_SURE_SUM_GAIN = 10  # on over a thousand independent rows, this much needs no trial
 # Fewer units cannot show that a forest knows better, and more steady a list by themselves.
 _FEWEST_TAUGHT, _MOST_TAUGHT = 100, 1000
 _STEADY = 1 / 3  # true rules under noise swing by about 0.25, and lists worth teaching by 0.45 to 1

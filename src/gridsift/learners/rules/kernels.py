@@ -116,7 +116,7 @@ def _follow(
                 reaching[w] &= ~cover[w]
 
 
-@helper(allocates=False)
+@helper(allocates=False, inline="always")  # as a call, its helpers are optimized once more
 def _grow(board: Board, work: Work, n_tests: int, hint: int, price: float, least: float) -> float:
     """Add up to so many tests to the rule in hand, and keep as many of them as pay.
 
