@@ -101,3 +101,23 @@ def test_a_long_record_is_not_held_in_memory(tmp_path):
     )
     printed = subprocess.check_output([sys.executable, "-c", program, tmp_path / "long.npy"])
     assert printed.split() == [b"50000002", b"True"]
+
+
+def test_a_tables_options_are_not_passed_over_in_silence_with_recordings(gridsift):
+    write_folder("r", each=1)
+    Path("rules.txt").write_text("IF T > 0 THEN corona\nELSE internal\n")
+    common = "r", "--rate", "1M", "--sheet", "s", "--jobs", 1, "--quiet"
+    for words, named in (
+        (("predict", "rules.txt", *common, "--column", "T=t"), "--column, --sheet"),
+        (("evaluate", "rules.txt", *common, "--target", "y"), "--target, --sheet"),
+        (("study", *common, "--ignore", "no such column"), "--sheet"),
+    ):
+        assert f"do nothing to recordings: {named}." in gridsift(*words).stderr
+
+
+def test_verdicts_that_exist_are_refused_before_any_recording_is_read(gridsift):
+    Path("rules.txt").write_text("IF T > 0 THEN corona\nELSE internal\n")
+    Path("x-verdicts.csv").write_text("mine")
+    Path("broken.npy").touch()
+    ran = gridsift("predict", "rules.txt", "broken.npy", "--out", "x.csv")
+    assert (ran.exit_code, "x-verdicts.csv exists" in ran.stderr) == (2, True)

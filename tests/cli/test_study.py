@@ -15,6 +15,7 @@ from click.testing import CliRunner
 
 import gridsift as gs
 from gridsift.cli.main import COMMANDS, main
+from gridsift.cli.study import study as study_command
 from tests.tables import known_truth, mixed_table
 
 QUICK = "--trees", "40", "--holdout", "0.3"
@@ -183,3 +184,9 @@ def test_ctrl_c_stops_a_study_and_leaves_nothing(tmp_path):
     assert b"Aborted" in said
     assert b"Traceback" not in said
     assert [path.name for path in tmp_path.iterdir()] == ["t.csv"]
+
+
+@pytest.mark.parametrize("typed", ["30,60,85", "30 60 85", " 30，60；85 ", "30; 60、85"])
+def test_limits_may_be_parted_by_any_usual_sign(typed):
+    option = next(each for each in study_command.params if each.name == "grades")
+    assert option.callback(None, option, typed) == [30, 60, 85]

@@ -11,6 +11,7 @@ from gridsift.cli.options import (
     column_option,
     command_line,
     job_options,
+    note_table_options,
     out_folder_option,
     overwrite_option,
     table_options,
@@ -58,6 +59,8 @@ def evaluate(
     from gridsift.api.evaluation import evaluation_of
     from gridsift.tabular.cases import Request
 
+    if table.is_dir():
+        note_table_options(console, target=target, **reading)
     request, command = Request(target, compare, columns, grades), command_line()
     with console.progress(Text("Reading")) as progress:
         found = evaluation_of(

@@ -56,11 +56,13 @@ def learn(
     from gridsift.grid.readers import read_grid
 
     old = open_recognizer(recognizer)
-    grid = read_grid(grids, encoding=grid_encoding)
+    with console.progress(Text("Reading")):
+        grid = read_grid(grids, encoding=grid_encoding)
     console.findings([*old.findings, *grid.findings])
     table, findings = label_table(labels, **reading)
-    new = old.learn(grid, table, widen=widen, source=str(labels), n_jobs=n_jobs)
-    widened = None if widen else old.learn(grid, table, widen=True, source=str(labels))
+    with console.progress(Text("Learning the corrections")):
+        new = old.learn(grid, table, widen=widen, source=str(labels), n_jobs=n_jobs)
+        widened = None if widen else old.learn(grid, table, widen=True, source=str(labels))
     with new_file(out, overwrite=overwrite, inputs=inputs) as file:
         file.write_bytes(new.to_json())
     console.findings([*findings, *new.findings])

@@ -13,6 +13,7 @@ from gridsift.cli.errors import BadValue
 from gridsift.cli.execution import execution
 from gridsift.cli.language import Command, TextOption, help_option, lang_option
 from gridsift.core.errors import InputError
+from gridsift.core.findings import Finding
 from gridsift.core.language import Text, listing
 
 PATH = click.Path(path_type=Path)
@@ -64,6 +65,16 @@ out_file_option = click.option(
 overwrite_option = click.option(
     "--overwrite", is_flag=True, help="Replace gridsift's own earlier results in --out."
 )
+
+
+def note_table_options(console: Console, **options: Any) -> None:
+    """Name those of a table's options that were given with recordings."""
+    if given := [f"--{name}" for name, value in options.items() if value]:
+        message = Text(
+            "These options are for a table, and do nothing to recordings: {options}.",
+            options=listing(given, quoted=False),
+        )
+        console.findings([Finding("table_options", message, serious=True)])
 
 
 def out_folder_option(default_name: str) -> Callable[[Command], Command]:

@@ -10,6 +10,7 @@ from gridsift.cli.options import (
     PATH,
     column_option,
     job_options,
+    note_table_options,
     out_file_option,
     overwrite_option,
     table_options,
@@ -60,10 +61,15 @@ def predict(
     inputs = [model_file, *paths]
     check_destination(out, overwrite=overwrite, inputs=inputs, folder=False)
     model = load_model(model_file)
-    verdicts = None
+    verdicts, beside = None, None
+    is_workbook = out is not None and out.suffix.lower() == ".xlsx"
     if recording or any(is_recording(path, model) for path in paths):
         from gridsift.discharge.diagnosis import diagnose  # tables do without its compiled parts
 
+        if out and not is_workbook:
+            beside = out.with_name(f"{out.stem}-verdicts{out.suffix}")
+            check_destination(beside, overwrite=overwrite, inputs=inputs, folder=False)
+        note_table_options(console, column=columns, **reading)
         with console.progress(Text("Reading")) as progress:
             found = diagnose(model, paths, recording, threshold, n_jobs, progress, console.lang)
         answers, findings, verdicts = found.answers, found.findings, found.summary()
@@ -75,15 +81,14 @@ def predict(
         raise InputError("Give one table, or any number of recordings.")
 
     console.findings(findings)
-    if out and out.suffix.lower() == ".xlsx":
+    if out and is_workbook:
         from gridsift.report.workbook import save_frames
 
         sheets = {Text("Answers").say(console.lang): answers}
         sheets |= {Text("By recording").say(console.lang): found.verdicts} if verdicts else {}
         save_frames(sheets, out, overwrite=overwrite, inputs=inputs)
     else:
-        if verdicts and out:
-            beside = out.with_name(f"{out.stem}-verdicts{out.suffix}")
+        if beside:
             first = ["recording", "verdict", "probability", "note"]
             table = found.verdicts[first].join(found.verdicts.drop(columns=first)).round(6)
             save_csv(table, beside, overwrite=overwrite, inputs=inputs)

@@ -60,7 +60,9 @@ def _weights(
 
 def _numbers(_: click.Context, __: click.Parameter, text: str | None) -> list[float] | None:
     """PowerShell hands on ``30,60`` as ``30 60``."""
-    return None if text is None else [_number(part) for part in re.split(r"\s*[,，、\s]\s*", text)]
+    if text is None:
+        return None
+    return [_number(part) for part in re.split(r"\s*[,，、;；\s]\s*", text.strip())]
 
 
 def _number(text: str) -> float:

@@ -10,6 +10,7 @@ from gridsift.cli.options import (
     PATH,
     command_line,
     job_options,
+    note_table_options,
     out_folder_option,
     overwrite_option,
     table_options,
@@ -53,6 +54,8 @@ def study(
 
     reading = {name: options.pop(name) for name in ("encoding", "sheet", "missing")}
     settings = Settings.checked(**options)
+    if table.is_dir():
+        note_table_options(console, **reading)
     with console.progress(Text("Reading")) as progress:
         intake = read_intake(table, settings, reading, recording, n_jobs, progress)
     if not (settings.target or intake.target):

@@ -54,14 +54,20 @@ def wiring(
     from gridsift.grid.recognizer import DEFAULT_THRESHOLD
 
     opened = open_recognizer(recognizer)
-    grid = read_grid(grids, encoding=encoding)
+    with console.progress(Text("Reading")):
+        grid = read_grid(grids, encoding=encoding)
     earlier = earlier_schemes(since, grid, opened) if since else None
     source = ", ".join(path.resolve().name for path in grids)
     threshold = DEFAULT_THRESHOLD if threshold is None else threshold
     found = Wiring(grid, opened, source, threshold, console.lang, earlier, n_jobs)
-    console.findings(found.findings)
-    with new_folder(out, "gridsift-wiring", overwrite=overwrite, inputs=inputs) as folder:
+    with console.progress(Text("Naming the schemes")):
+        findings, summary = found.findings, found.summary()
+    console.findings(findings)
+    with (
+        console.progress(Text("Writing the report")),
+        new_folder(out, "gridsift-wiring", overwrite=overwrite, inputs=inputs) as folder,
+    ):
         found.write(folder.staging)
     table, report = folder.path / "schemes.csv", folder.path / "report.html"
-    console.result(found.summary())
+    console.result(summary)
     console.result(Text("\nSchemes: {table}\nReport: {report}", table=table, report=report))
