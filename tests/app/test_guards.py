@@ -86,7 +86,7 @@ def test_data_keeps_its_names_and_is_kept_once(client, root):
         put(client, "录波/电晕 (1)/第1次.csv", content)
         ids.append(client.post(UPLOAD).json["id"])
     assert ids == ["table-1", "table-1", "table-2"]
-    assert files_in(root) == [f"data/table-{n}/录波/电晕 (1)/第1次.csv" for n in (1, 2)]
+    assert files_in(root / "data") == [f"table-{n}/录波/电晕 (1)/第1次.csv" for n in (1, 2)]
 
 
 def test_an_upload_has_the_readers_limit(client, root, monkeypatch):

@@ -101,8 +101,8 @@ def test_from_a_workbook_to_rules_and_answers(workbench, gridsift):
         row.split("\t")[0]: row.split("\t")[1:]
         for row in page.locator("#comparison tbody tr").all_inner_texts()
     }
-    assert rows["--max-conditions"] == ["—", "1"]
-    assert rows["--weight"] == ["—", ">=85 °C = 3"]
+    assert rows["Length of the rules"] == ["—", "1"]
+    assert rows["Weights of the classes"] == ["—", ">=85 °C = 3"]
     assert rows["Number of rules"] == ["3", "2"]
 
     # Edited rules keep their text through a reload and a mistake.
@@ -112,6 +112,9 @@ def test_from_a_workbook_to_rules_and_answers(workbench, gridsift):
     page.click("#start")
     assert "line 2" in page.inner_text("#error")
     assert "H2 >> 50" in page.input_value("#text")
+    page.fill("#text", "IF 氢 > 70 THEN arc\nELSE 正常")
+    page.click("#start")
+    page.wait_for_selector(".view #error:has-text('氢')")  # beside the rules, and not an option
     page.fill("#text", 'IF 乙炔 > 70 THEN arc\nIF H2 > 50 THEN ">=85 °C"\nELSE 正常\n')
     page.click("#start")
     assert page.inner_text("#score b") == "100.0%"
@@ -234,7 +237,11 @@ def test_a_first_run_shows_its_compiling_and_can_be_cancelled_or_cut_off(workben
     page.fill("#trees", "100000")
     page.click("#start")
     assert "Compiling for this computer" in page.inner_text("#compiling")
+    home = page.context.new_page()
+    home.goto(workbench.home)
+    assert "Running" in home.inner_text("#runs")
     page.click("#cancel")
+    home.wait_for_selector("#runs :text('Cancelled')")  # the list follows by itself
     assert page.inner_text("#state") == "Cancelled"
     assert workbench.folders() == ["data"]
     assert list((workbench.folder / ".gridsift-app/work").iterdir()) == []

@@ -1,10 +1,13 @@
 """Forms and pages, without a browser."""
 
+import json
 import re
+import shutil
 import socket
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -13,7 +16,7 @@ import pytest
 from gridsift.app.commands import in_both_languages
 from gridsift.app.forms import Form, option_words
 from gridsift.app.runs import Note, Order, Run
-from gridsift.app.workspace import Workspace
+from gridsift.app.workspace import Workspace, move
 from gridsift.cli.relay import command_line_front
 from gridsift.study.settings import described_settings
 
@@ -99,6 +102,62 @@ def test_a_score_is_optimistic_on_rows_that_the_model_or_its_editor_has_seen(roo
     assert is_optimistic("the edited model on the study's rows", "a", "edited")
 
 
+def test_a_check_is_optimistic_where_the_model_knows_its_rows_in_another_file(client, root):
+    numbers = {"accuracy": 1, "balanced_accuracy": 1, "interval": [0, 1], "confusion": []}
+    for name, kind in (("copied", "training_rows"), ("new", "unknown_class")):
+        (root / name).mkdir()
+        (root / name / "report.html").touch()
+        result = {
+            "rows": 9,
+            "target": "y",
+            "classes": {},
+            "findings": [{"kind": kind, "message": ""}],
+        }
+        (root / name / "evaluation.json").write_text(json.dumps(result | numbers))
+    assert 'id="optimistic"' in client.get("/runs/copied").text
+    assert 'id="optimistic"' not in client.get("/runs/new").text
+    assert client.get("/").text.count("Optimistic") == 1
+
+
+def test_new_data_does_not_inherit_the_runs_and_decisions_of_deleted_data(root):
+    old = Workspace(root).keep_file("grid", "north.xml", b"1")
+    shutil.rmtree(root / "data" / old.id)
+    assert Workspace(root).keep_file("grid", "south.xml", b"2").id != old.id
+
+
+def test_a_copy_can_be_deleted_unless_a_run_has_read_it(client, root):
+    bench = client.application.extensions["gridsift"]
+    used, wrong = (bench.workspace.keep_file("table", name, b"") for name in ("a.csv", "b.csv"))
+    for name, data, state in (("study-1", used, "done"), ("study-2", wrong, "failed")):
+        order = Order(words=["study"], inputs=[data.path], data=data.id, page="")
+        note = Note(order, "", "en", 0, state)
+        bench.workspace.write_note(bench.workspace.notes / f"runs/{name}.json", note)
+    (root / "study-1").mkdir()
+    assert re.findall(r'"/delete/(.*?)"', client.get("/").text) == [wrong.id]
+    for data in (used, wrong, wrong):
+        assert client.post(f"/delete/{data.id}").location == "/"
+    assert [path.name for path in (root / "data").iterdir()] == [used.id]
+    assert [run.name for run in bench.runs.all()] == ["study-1"]
+
+
+def test_a_file_that_is_no_model_is_refused_at_once_with_a_way_on(client):
+    data = client.application.extensions["gridsift"].workspace.keep_file("model", "m.json", b"{")
+    page = settled(client, f"/data/{data.id}")
+    assert re.search(r'id="error"[^>]*>m\.json', page)
+    assert "Open another file" in page
+
+
+def test_a_result_waits_for_a_virus_scanner(tmp_path, monkeypatch):
+    def held_once(*_):
+        monkeypatch.undo()
+        raise PermissionError
+
+    (tmp_path / "out").mkdir()
+    monkeypatch.setattr(Path, "rename", held_once)
+    move(tmp_path / "out", tmp_path / "study-1")
+    assert [path.name for path in tmp_path.iterdir()] == ["study-1"]
+
+
 def test_a_command_that_crashes_harms_nothing(client, root):
     bring(root, pd.DataFrame({"x": [1, 2], "y": ["a", "b"]}))
     program = client.application.extensions["gridsift"].command_line.program
@@ -143,3 +202,10 @@ def test_a_taken_port_is_a_message(gridsift):
         ran = gridsift("app", "--port", taken.getsockname()[1], "--no-browser")
     assert ran.exit_code == 2
     assert "Choose another --port" in ran.stderr
+
+
+def test_a_folder_that_cannot_be_written_is_a_message(gridsift):
+    Path("file").touch()
+    ran = gridsift("app", "--port", 0, "--no-browser", "--dir", "file")
+    assert ran.exit_code == 2
+    assert "Choose another --dir" in ran.stderr

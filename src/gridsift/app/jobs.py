@@ -16,7 +16,7 @@ from threading import Lock
 import msgspec
 
 from gridsift.app.commands import Event, Said, in_both_languages
-from gridsift.app.workspace import Workspace
+from gridsift.app.workspace import Workspace, move
 from gridsift.core.language import Text
 from gridsift.files.os_errors import os_reason
 
@@ -58,8 +58,7 @@ class Job:
                 workspace.root,
                 work,
             ):
-                self.place.parent.mkdir(parents=True, exist_ok=True)
-                (work / "out").rename(self.place)
+                move(work / "out", self.place)
         except OSError as error:
             self.error = in_both_languages(Text("{sentence}.", sentence=os_reason(error)))
         finally:

@@ -16,6 +16,7 @@ READING = {
     "table": ("sheet", "encoding", "missing", "nominal"),
     "recordings": ("rate", "channel", "phase-channel", "pattern"),
     "grid": ("encoding",),
+    "model": (),
 }
 """The options that settle how each kind of data is read, and so change its preview."""
 

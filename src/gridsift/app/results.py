@@ -29,6 +29,7 @@ class Compared(Score):
 
 class Remark(Struct):
     message: str
+    kind: str = ""
     serious: bool = False
 
 

@@ -118,6 +118,9 @@ class Run:
     def has(self, file: str) -> bool:
         return (self.folder / file).is_file() and self.workspace.holds(self.folder / file)
 
+    def reads(self, data: Data) -> bool:
+        return bool(self.note and data.path in self.note.order.inputs)
+
     def has_rows_of(self, other: "Run") -> bool:
         """Whether both read the same sheet of the same file."""
         sheets = {run.note.order.form.get("sheet") for run in (self, other) if run.note} - {None}
@@ -129,6 +132,9 @@ class Run:
 
     def is_optimistic(self, runs: Iterable["Run"]) -> bool:
         """Whether a model was scored on rows that it, or the person who edited it, had seen."""
+        # A model knows its own rows, in whatever file they come and whoever has studied them.
+        if self.outcome and any(each.kind == "training_rows" for each in self.outcome.findings):
+            return True
         if not (self.command == "evaluate" and self.note):
             return False
         done = {run.name: run for run in runs if run.state == "done" and run.name != self.name}
@@ -213,6 +219,19 @@ class Runs:
         with self._lock:
             if run.state not in ("running", "done"):
                 (self._notes / f"{run.name}.json").unlink(missing_ok=True)
+
+    def is_free(self, data: Data, runs: Iterable[Run]) -> bool:
+        """Whether data can go without harm to a run."""
+        return not any(run.reads(data) and run.state in ("running", "done") for run in runs)
+
+    def delete_data(self, data: Data) -> None:
+        """Delete data that is free, and forget the runs that never finished on it."""
+        with self._lock:
+            runs = [run for run in self.all() if run.reads(data)]
+            if self.is_free(data, runs):
+                self._workspace.delete(data)
+                for run in runs:
+                    self.forget(run)
 
     def _ended(self, name: str, note: Note, job: Job) -> None:
         """A run that ends with the workbench stays ``running``, and so is later seen as cut off."""

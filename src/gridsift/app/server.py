@@ -55,7 +55,11 @@ class Server:
         listener, token = _listen(port), secrets.token_urlsafe(24)
         port = int(listener.getsockname()[1])
         self.address = f"http://{_LOOPBACK}:{port}/?token={token}"
-        self._app = create_app(folder, command_line, port, token, lang)
+        try:
+            self._app = create_app(folder, command_line, port, token, lang)
+        except InputError:
+            listener.close()
+            raise
         logging.getLogger("waitress.queue").setLevel(logging.ERROR)
         self._server = waitress.create_server(
             self._app,

@@ -24,6 +24,7 @@ from gridsift import __version__
 from gridsift.core.errors import InputError
 from gridsift.core.language import Text
 from gridsift.files.limits import MAX_BYTES
+from gridsift.files.os_errors import os_reason
 
 # The grid reader stops at 4 GiB. A longer recording than that is one for the command line.
 MOST_BYTES = {"table": MAX_BYTES, "model": MAX_BYTES, "recordings": 2**32, "grid": 2**32}
@@ -35,6 +36,7 @@ _UNSAFE = re.compile(
 )
 _UNSAFE_ON_WINDOWS = re.compile(r'[<>:"|?*]|[. ]$')
 _ABANDONED_SECONDS = 24 * 3600  # younger work may be that of another workbench on this folder
+_SCAN_PAUSES = 50  # of a tenth of a second. A longer hold is a user's, such as Excel's
 
 
 class Data(NamedTuple):
@@ -62,7 +64,15 @@ class Workspace:
         self.root = root.expanduser().resolve()
         self.notes = self.root / ".gridsift-app"
         self._work, self._lock = self.notes / "work", Lock()
-        self._work.mkdir(parents=True, exist_ok=True)
+        try:  # to fail now, and not at the first upload
+            (probe := self.scratch()).mkdir(parents=True)
+            probe.rmdir()
+        except OSError as error:
+            raise InputError(
+                "{folder} cannot keep your data and runs: {reason}. Choose another --dir.",
+                folder=self.root,
+                reason=os_reason(error),
+            ) from None
         for left in self._work.iterdir():
             with suppress(OSError):
                 if time.time() - left.stat().st_mtime > _ABANDONED_SECONDS:
@@ -128,16 +138,18 @@ class Workspace:
             together = folder / f"{entries[0].name.partition('.')[0]}+{len(entries) - 1}"
             together.mkdir()
             for entry in entries:
-                entry.rename(together / entry.name)
+                move(entry, together / entry.name)
         with self._lock:
             for data in self.all_data(kind):
                 if _alike(folder, self.root / "data" / data.id):
                     shutil.rmtree(folder)
                     return data
             places = (self.root / "data" / f"{kind}-{n}" for n in count(1))
-            place = next(place for place in places if not os.path.lexists(place))
-            place.parent.mkdir(exist_ok=True)
-            folder.rename(place)
+            # Runs and decisions know data by its id, so that of deleted data is never given again.
+            given = self.notes / "ids"
+            place = next(p for p in places if not any(map(os.path.lexists, [p, given / p.name])))
+            self.write_note(given / place.name, None)
+            move(folder, place)
         kept = self.data(place.name)
         assert kept
         return kept
@@ -146,6 +158,25 @@ class Workspace:
         (folder := self.scratch()).mkdir(parents=True)
         (folder / name).write_bytes(content)
         return self.keep(folder.name, kind)
+
+    def delete(self, data: Data) -> None:
+        """Delete the copy, whole or not at all. What a user has saved beside it stays."""
+        (trash := self.scratch()).mkdir(parents=True)
+        move(self.root / data.path, trash / data.name)
+        shutil.rmtree(trash, ignore_errors=True)
+        with suppress(OSError):
+            (self.root / "data" / data.id).rmdir()
+
+
+def move(source: Path, place: Path) -> None:
+    """On Windows a folder cannot move while a virus scanner reads the new files in it."""
+    place.parent.mkdir(parents=True, exist_ok=True)
+    for _ in range(_SCAN_PAUSES):
+        with suppress(PermissionError):
+            source.rename(place)
+            return
+        time.sleep(0.1)
+    source.rename(place)
 
 
 def check_size(name: str, size: int, kind: str) -> None:

@@ -26,7 +26,6 @@ from gridsift.cli.recording_options import recording_options
 from gridsift.core.findings import Finding
 from gridsift.core.language import Text
 
-_KINDS = click.Choice(["table", "recordings", "grid"])
 _NOT_IN_FORMS = ("overwrite", "jobs", "cluster", "lang", "quiet", "help")
 _HEARTBEAT_SECONDS = 0.5
 
@@ -111,7 +110,7 @@ class Relay(Console):
 
 @click.command()
 @click.argument("path", type=PATH)
-@click.option("--kind", type=_KINDS)
+@click.option("--kind")
 @click.option("--model", "model_file", type=PATH)
 @click.option("--nominal", multiple=True)
 @click.option("--out", type=PATH)
@@ -128,12 +127,15 @@ def preview(
     n_jobs: int,
     **reading: Any,
 ) -> None:
-    from gridsift.api.preview import preview_grid, preview_recordings, preview_table
+    from gridsift.api.preview import Preview, preview_grid, preview_recordings, preview_table
     from gridsift.model.model import load_model
 
     model = load_model(model_file) if model_file else None
     with console.progress(Text("Reading")):
-        if kind == "grid":
+        if kind == "model":
+            load_model(path)
+            found = Preview()
+        elif kind == "grid":
             found = preview_grid(path, reading["encoding"])
         elif kind == "recordings":
             found = preview_recordings(path, model, recording)
@@ -144,7 +146,7 @@ def preview(
 
 
 @click.command()
-@click.argument("kind", type=_KINDS)
+@click.argument("kind")
 @click.option("--out", type=PATH)
 @job_options
 def sample(kind: str, out: Path, console: Console, n_jobs: int) -> None:

@@ -3,7 +3,7 @@
 gridsift.live = (() => {
   const $ = (id) => document.getElementById(id);
   const form = document.querySelector("form[data-mirror]");
-  const [POLL_MS, TYPING_MS] = [400, 700];
+  const [POLL_MS, TYPING_MS, LIST_MS] = [400, 700, 1500];
   const regions = (page) => [...page.querySelectorAll("[data-live]")];
   const served = new Map(regions(document).map((region) => [region.id, region.innerHTML]));
   let [timer, leaving, composing] = [null, false, false];
@@ -44,9 +44,14 @@ gridsift.live = (() => {
     const progress = page.getElementById("progress");
     if (response.redirected) return location.replace(response.url);
     if (onlyProgress && progress && $("progress")) follow(progress);
-    else if (form && response.ok) swap(page);
+    else if (served.size && response.ok) swap(page);
     else return location.reload();
-    if (progress) later(POLL_MS, true);
+    watch();
+  }
+
+  function watch() {
+    if ($("progress")) later(POLL_MS, true);
+    else if (document.querySelector("[data-running]")) later(LIST_MS);
   }
 
   // The bar itself stays, or its movement would begin anew each time.
@@ -64,6 +69,7 @@ gridsift.live = (() => {
 
   function say(message) {
     const said = gridsift.element("p", "error", message);
+    $("cancel")?.parentElement.remove(); // it promises that the run goes on
     if ($("progress")) $("progress").replaceChildren(said);
     else document.querySelector("main").prepend(said);
   }
@@ -111,7 +117,7 @@ gridsift.live = (() => {
     history.replaceState(null, "", address);
   }
   if ($("text")) keepDraft($("text"));
-  if ($("progress")) later(POLL_MS, true);
+  watch();
   (document.querySelector("[aria-invalid]") ?? $("error"))?.focus();
   $("error")?.scrollIntoView({ block: "nearest" });
   return { mirror, forgetReading };

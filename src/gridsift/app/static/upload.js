@@ -80,6 +80,10 @@
     if (target.type !== "file" || !target.files.length) return;
     bring(target, [...target.files].map((file) => [file.webkitRelativePath || file.name, file]));
   });
+  // A file that misses its card would replace the page, or be downloaded.
+  for (const type of ["dragover", "drop"]) {
+    addEventListener(type, (event) => event.dataTransfer.types.includes("Files") && event.preventDefault());
+  }
   for (const card of document.querySelectorAll(".card")) {
     card.ondragover = (event) => (event.preventDefault(), card.classList.add("over"));
     card.ondragleave = () => card.classList.remove("over");

@@ -52,6 +52,13 @@ def demo(kind: str) -> str | Response:
     return page("waiting.html", job=job) if job else see(url_for(".setup", id=id))
 
 
+@pages.post("/delete/<id>")
+def delete(id: str) -> Response:
+    if data := bench().workspace.data(id):
+        bench().runs.delete_data(data)
+    return see("/")
+
+
 @pages.route("/data/<id>", methods=["GET", "POST"])
 def setup(id: str) -> str | Response:
     """Each kind of data has its own first step."""

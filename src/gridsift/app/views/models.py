@@ -27,7 +27,7 @@ _RULES_SHOWN = 100
 @pages.route("/use/<path:name>", methods=["GET", "POST"])
 def use(name: str) -> str | Response:
     """``name`` is a run that has a model, or the folder of a model that was brought."""
-    brought = bench().workspace.data(name.removeprefix("data/"))
+    brought = bench().data(name[5:], "model") if name.startswith("data/") else None
     run = None if brought else bench().run(name)
     model, values = brought.path if brought else _model_of(name), entered()
     data = bench().data(values["data"], *_KINDS) if "data" in values else None
@@ -47,7 +47,7 @@ def use(name: str) -> str | Response:
             )
         )
 
-    reading = read(data, values, model) if data else None
+    reading = read(data, values, model) if data else read(brought, {}) if brought else None
     preview = reading.preview if reading else {}
     form = bench().form("evaluate", values, reading.fault if reading else None)
     form.options = list({o.name: o for o in [*options["predict"], *form.options]}.values())
