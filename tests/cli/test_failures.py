@@ -12,7 +12,7 @@ def describe(gridsift, monkeypatch):
     """Run a command in which reading the file does something else."""
 
     def run(instead):
-        monkeypatch.setattr("gridsift.files.table._read_bytes", lambda _: instead())
+        monkeypatch.setattr("gridsift.files.table.SavedFile", lambda _: instead())
         return gridsift("describe", "t.csv")
 
     return run
