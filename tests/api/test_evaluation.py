@@ -111,6 +111,13 @@ def test_only_a_column_that_has_moved_is_named(study):
     assert moved.gap == pytest.approx(ks_2samp(table["H2"], gases(0)["H2"]).statistic, abs=0.04)
 
 
+def test_one_common_reading_does_not_make_new_rows_seem_learned():
+    random = np.random.default_rng(0)
+    training = np.append(np.zeros(100), random.random(100))[:, None]
+    new = np.append(np.zeros(180), random.random(20))[:, None]
+    assert Sketch.of(training).seen(new) == (1, 21)
+
+
 def test_the_checksums_of_stored_rows_never_change():
     assert Sketch.of(np.array([[1.5, np.nan], [-0.0, 7], [0, 7]])) == Sketch(
         (2046899767, 2886353767), 2 / 3

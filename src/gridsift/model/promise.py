@@ -30,8 +30,11 @@ class Sketch(Struct, frozen=True, forbid_unknown_fields=True):
         return cls(tuple(distinct[:_SKETCHED].tolist()), float(counts[counts > 1].sum() / len(X)))
 
     def seen(self, X: Floats) -> tuple[int, int]:
-        """Of those new rows that it can judge, how many training had, and their number."""
-        new = _checksums(X)
+        """Of the distinct new rows that it can judge, how many training had, and their number.
+
+        A common reading is in both tables by chance, and must not count for each row that has it.
+        """
+        new = np.unique(_checksums(X))
         if len(self.checksums) == _SKETCHED:
             new = new[new <= max(self.checksums)]
         return int(np.isin(new, self.checksums).sum()), len(new)
