@@ -12,6 +12,7 @@ from gridsift.data.dataset import effective_count, even_rows, number_units, samp
 THRESHOLDS = (*(step / 20 for step in range(20)), 0.99)
 _Z = 1.96
 _SHUFFLES, _ROWS_TO_SHUFFLE = 2000, 2000
+_FIRST_SHUFFLES, _BEYOND_DOUBT = 200, 2  # so many deviations above the luckiest of these settle it
 _SHARED_LUCK = 0.2  # in standard deviations of dealing; the honesty benchmark has the rate on noise
 _LUCK = 0.028  # lets three recordings of each of two classes show skill, if all are right
 
@@ -87,14 +88,19 @@ def beats_guessing(y: Ints, answers: Ints, units: Ints) -> bool:
     y, answers, units = y[rows], answers.T[rows], number_units(units[rows])
     random, sizes = np.random.default_rng(0), np.bincount(units)
     starts, by_luck = sizes.cumsum() - sizes, np.empty(_SHUFFLES)
+    right = (answers == y[:, None]).sum()
     for shuffle in range(_SHUFFLES):
+        if shuffle == _FIRST_SHUFFLES:
+            so_far = by_luck[:shuffle]
+            if right > so_far.max() + _BEYOND_DOUBT * so_far.std() > so_far.max():
+                return True
         order = random.permutation(len(sizes))
         # Each unit's answers begin anywhere, or units whose classes come in one order would match.
         turns = random.integers(sizes[order]) - (sizes[order].cumsum() - sizes[order])
         first, size, turn = np.repeat([starts[order], sizes[order], turns], sizes[order], axis=1)
         dealt = answers[first + (np.arange(len(y)) + turn) % size]
         by_luck[shuffle] = (dealt == y[:, None]).sum()
-    right, usual = (answers == y[:, None]).sum(), by_luck.mean()
+    usual = by_luck.mean()
     # Folds share their training rows, so luck goes further than dealing shows: the wronger the
     # answers, the more.
     right -= (
