@@ -111,6 +111,13 @@ def test_only_a_column_that_has_moved_is_named(study):
     assert moved.gap == pytest.approx(ks_2samp(table["H2"], gases(0)["H2"]).statistic, abs=0.04)
 
 
+def test_rules_are_told_that_a_compared_model_learned_from_the_rows(saved, tmp_path):
+    (rules := tmp_path / "edited.txt").write_text((saved / "rules.txt").read_text("utf-8"), "utf-8")
+    for seed, expected in (0, True), (1, False):
+        found = evaluate(load_model(rules), gases(seed), compare=[str(saved / "model.json")])
+        assert ("training_rows" in [each.kind for each in found.result.findings]) == expected
+
+
 def test_one_common_reading_does_not_make_new_rows_seem_learned():
     random = np.random.default_rng(0)
     training = np.append(np.zeros(100), random.random(100))[:, None]

@@ -99,5 +99,5 @@ def catalogue(lang: Language) -> dict[str, str]:
         return {}
     import polib
 
-    entries = (e for path in LOCALES.glob(f"{lang}*.po") for e in polib.pofile(str(path)))
+    entries = polib.pofile(str(LOCALES / f"{lang}.po"))
     return {e.msgid: words for e in entries if (words := e.msgstr_plural.get(0, e.msgstr))}

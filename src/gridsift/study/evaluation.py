@@ -191,6 +191,20 @@ def _standing(now: Score, then: Promised) -> Standing:
     return "holds" if worst > -_RULED_OUT else "unclear"
 
 
+def seen_by_compared(name: str, method: Model, cells: pd.DataFrame) -> list[Finding]:
+    """Rules that were edited from a compared model have in effect seen its rows too."""
+    if not method.promise:
+        return []
+    X = method.applied_to(cells).X[:, : len(method.columns)]
+    message = Text(
+        "{method} learned from many of these rows, so its score is too hopeful, and so is that of "
+        "rules edited from it.",
+        method=name,
+    )
+    seen = _seen_before(method.promise.sketch, X)
+    return [Finding(each.kind, message, serious=True) for each in seen]
+
+
 def _seen_before(sketch: Sketch, X: Floats) -> list[Finding]:
     """Rows that the model learned from cannot show that it holds."""
     n_seen, n_judged = sketch.seen(X)

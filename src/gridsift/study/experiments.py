@@ -7,7 +7,7 @@ import numpy as np
 from gridsift.core.types import Floats
 from gridsift.data.dataset import Dataset
 from gridsift.learners.fitted import Fitted
-from gridsift.learners.network.training import fit_network
+from gridsift.learners.network.training import Inputs, train_network
 from gridsift.model.rule_list import Readable
 from gridsift.selection.choice import Choice, sizes_to_try
 from gridsift.selection.judge import Subset
@@ -59,12 +59,15 @@ def by_components(data: Dataset, X: Floats, settings: Settings) -> dict[float, P
     """The network on the first principal components of `columns_for_pca`."""
     columns, outcomes = columns_for_pca(data), dict[float, Performance]()
     data, X = data.sample(settings.seed).select(columns), X[:, columns]
-    for count in _COMPONENT_COUNTS:
-        if count <= np.maximum(data.n_values, 1).sum():
-            trained = fit_network(
-                data, scale=settings.scale, pca=count, hidden=settings.hidden, seed=settings.seed
-            )
-            outcomes[count] = _tried(Fitted(trained.network), X)._replace(epochs=trained.epochs)
+    counts = [count for count in _COMPONENT_COUNTS if count <= np.maximum(data.n_values, 1).sum()]
+    if not counts:
+        return {}
+    inputs = Inputs.of(data, settings.scale, max(counts))
+    for count in counts:
+        trained = train_network(
+            data, inputs.first(count), hidden=settings.hidden, seed=settings.seed
+        )
+        outcomes[count] = _tried(Fitted(trained.network), X)._replace(epochs=trained.epochs)
     return outcomes
 
 

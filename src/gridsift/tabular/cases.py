@@ -15,7 +15,7 @@ from gridsift.files.table import load_needed
 from gridsift.model.model import Model
 from gridsift.study.comparison import answers_of, find_method
 from gridsift.study.dependence.names import filled_down
-from gridsift.study.evaluation import Cases
+from gridsift.study.evaluation import Cases, seen_by_compared
 from gridsift.study.grades import graded
 from gridsift.study.intake import Intake
 from gridsift.tabular.mapped import check_mapping, load_for, take_for, their_name
@@ -95,6 +95,9 @@ def _cases(
     sha256: str,
 ) -> Cases:
     labels = others[roles.target]
+    for name, method in roles.methods.items():
+        if isinstance(method, Model):
+            findings = [*findings, *seen_by_compared(name, method, inputs[name])]
     return Cases(
         source=source,
         cells=cells,

@@ -1,7 +1,8 @@
 """Training a network on scaled columns or their principal components, and knowing when to stop."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any, Self
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from gridsift.core.parallel import single_threaded_blas
 from gridsift.core.types import Floats, Ints
 from gridsift.data.dataset import Dataset
 from gridsift.data.pca import Components, fit_pca
+from gridsift.data.scaler import Scaler
 from gridsift.data.scaling import fit_scaler
 from gridsift.data.scaling_methods import ScalingMethod
 from gridsift.data.splitting import hold_out
@@ -53,11 +55,43 @@ class Trained:
     converged: bool
 
 
+@dataclass(frozen=True)
+class Inputs:
+    """What a network is trained on: ``Z`` has the scaled columns, or else their ``components``."""
+
+    scaler: Scaler
+    components: Components | None
+    Z: Floats
+
+    @classmethod
+    def of(cls, data: Dataset, scale: ScalingMethod, pca: int | float | None) -> Self:
+        """``pca`` is a count of principal components, or a share of variance."""
+        with single_threaded_blas():
+            scaler = fit_scaler(data.X, data.columns, scale, data.row_weights)
+            Z = scaler.apply(data.X)
+            if pca is None:
+                return cls(scaler, None, Z)
+            components = fit_pca(Z, pca, data.row_weights, resistant=scale == "robust")
+            return cls(scaler, components, components.apply(Z))
+
+    def first(self, count: int) -> Self:
+        """Only so many of the components."""
+        assert self.components
+        fewer = replace(self.components, loadings=self.components.loadings[:count])
+        return replace(self, components=fewer, Z=self.Z[:, :count])
+
+
 def fit_network(
+    data: Dataset, *, scale: ScalingMethod = "auto", pca: int | float | None = None, **options: Any
+) -> Trained:
+    """Scale the columns and train on them. The options are those of `train_network`."""
+    return train_network(data, Inputs.of(data, scale, pca), **options)
+
+
+def train_network(
     data: Dataset,
+    given: Inputs,
     *,
-    scale: ScalingMethod = "auto",
-    pca: int | float | None = None,
     hidden: Sequence[int] = (32,),
     learning_rate: float | None = None,
     max_epochs: int = MAX_EPOCHS,
@@ -68,22 +102,16 @@ def fit_network(
 
     Parameters
     ----------
-    pca : a count of principal components or a share of variance, to train on those.
     hidden : the width of each hidden layer.
     learning_rate : by default 0.02, and less where a unit has over 32 inputs, whose steps add up.
     early_stopping : whether to stop once the loss no longer falls: that of a held-out tenth of the
         rows or, where those would be too few, that of the training rows.
     """
     with single_threaded_blas():
-        scaler = fit_scaler(data.X, data.columns, scale, data.row_weights)
-        Z, components = scaler.apply(data.X), None
-        if pca is not None:
-            components = fit_pca(Z, pca, data.row_weights, resistant=scale == "robust")
-            whitening = _half_whitening(components)
-            Z = components.apply(Z) * whitening
-        inputs = np.ones((len(Z), Z.shape[1] + 1), dtype=np.float32)
-        inputs[:, :-1] = Z.clip(-1e9, 1e9, out=Z)
-        del Z
+        components = given.components
+        whitening = _half_whitening(components) if components else np.ones(1)
+        inputs = np.ones((len(data.y), given.Z.shape[1] + 1), dtype=np.float32)
+        (given.Z * whitening).clip(-1e9, 1e9, out=inputs[:, :-1])
         weights = data.weights
         rows = NetworkRows(
             inputs, np.array(data.y, np.intp), (weights / weights.mean()).astype("f4")
@@ -122,7 +150,7 @@ def fit_network(
     if components:
         first = (stored[0][0] * whitening) @ components.loadings
         stored[0] = first, stored[0][1] - first @ components.mean
-    network = Network(scaler, [Layer.of(*layer) for layer in stored])
+    network = Network(given.scaler, [Layer.of(*layer) for layer in stored])
     return Trained(network, components, losses, held_losses, kept, converged)
 
 
