@@ -104,7 +104,7 @@ def test_an_uncorrected_table_teaches_nothing(labelled, gridsift):
     assert not Path("new.json").exists()
 
 
-def test_ledger(gridsift):
+def test_ledger_prints_the_tree_as_json_and_as_text_to_any_depth(gridsift):
     write_sample_grid("grid.CIME")
     tree = json.loads(gridsift("ledger", "grid.CIME", "--json").stdout)
     assert sum(len(station["levels"]) for station in tree["stations"]) == 48

@@ -3,6 +3,7 @@
 from itertools import count, pairwise
 
 FEEDERS = {"L": "line", "T": "transformer", "G": "generator", "l": "load", "C": "shunt"}
+SWITCHES = {"D": "disconnector", "B": "breaker", "K": "load_switch", "F": "fuse", "X": "series"}
 
 
 class Wirer:
@@ -22,16 +23,9 @@ class Wirer:
         return nodes
 
     def chain(self, start, switches, end=None):
-        kinds = {
-            "D": "disconnector",
-            "B": "breaker",
-            "K": "load_switch",
-            "F": "fuse",
-            "X": "series",
-        }
         for j, letter in enumerate(switches, start=1):
             far = end if j == len(switches) and end is not None else self.node()
-            self.yard.append((kinds[letter], (start, far)))
+            self.yard.append((SWITCHES[letter], (start, far)))
             if self.earthed:
                 self.yard.append(("earthing_switch", (far,)))
             start = far

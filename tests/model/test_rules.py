@@ -140,7 +140,7 @@ def bound(weights, low=-inf, high=inf):
 
 
 @pytest.mark.parametrize(
-    ("given", "kept"),
+    ("conditions", "kept"),
     [
         ([bound([1, 1], low=1), bound([1, 0], low=1), bound([0, 1], low=0)], [1, 2]),
         ([bound([1, 1], low=1.01), bound([1, 0], low=1), bound([0, 1], low=0)], [0, 1, 2]),
@@ -151,8 +151,8 @@ def bound(weights, low=-inf, high=inf):
         ([bound([-1, -1], low=0), bound([1, 0], high=1), bound([0, 1], high=-1)], [0, 1, 2]),
     ],
 )
-def test_a_condition_that_the_others_imply_is_dropped(given, kept):
-    assert without_implied(tuple(given)) == tuple(given[i] for i in kept)
+def test_a_condition_that_the_others_imply_is_dropped(conditions, kept):
+    assert without_implied(tuple(conditions)) == tuple(conditions[i] for i in kept)
 
 
 def test_only_the_implied_end_of_an_interval_is_dropped():
@@ -164,14 +164,14 @@ def test_only_the_implied_end_of_an_interval_is_dropped():
 def test_linear_programs_agree_on_what_is_implied(seed):
     random = np.random.default_rng(seed)
     A, b, units = random.normal(size=(10, 3)), random.uniform(0.2, 2, 10), [1e-9, 1, 1e6]
-    given = [bound(row * units, high=limit) for row, limit in zip(A, b, strict=True)]
+    bounds = [bound(row * units, high=limit) for row, limit in zip(A, b, strict=True)]
 
     def needed(i):
         rest = np.arange(10) != i
         best = linprog(-A[i], A[rest], b[rest], bounds=(None, None))
         return best.status == 3 or -best.fun > b[i]
 
-    assert without_implied(tuple(given)) == tuple(given[i] for i in range(10) if needed(i))
+    assert without_implied(tuple(bounds)) == tuple(bounds[i] for i in range(10) if needed(i))
 
 
 def test_cuts_keep_clear_of_the_values_in_any_precision():

@@ -157,7 +157,7 @@ def test_awkward_tables_give_finite_numbers(direction, criterion):
         assert all(0 <= score <= 1 + 1e-6 for score in history.scores.values())
 
 
-class TrapJudge:
+class TrapScorer:
     """Column 1 is the best alone, but 2 and 3 are better together. It notes all that it sees."""
 
     def __init__(self):
@@ -175,8 +175,8 @@ class TrapJudge:
 
 
 def test_a_pinned_search_still_floats_and_keeps_the_best_of_each_size():
-    assert search(TrapJudge(), 5, "forward", False, [0], None).subsets[3] == (0, 1, 2)
-    scorer = TrapJudge()
+    assert search(TrapScorer(), 5, "forward", False, [0], None).subsets[3] == (0, 1, 2)
+    scorer = TrapScorer()
     history = search(scorer, 5, "forward", True, [0], None)
     assert history.subsets[3] == (0, 2, 3)
     assert all(0 in scored.columns for scored in scorer.seen)

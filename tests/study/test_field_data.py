@@ -9,7 +9,7 @@ from tests import field_tables as field
 from tests.shared import SHARED, needs_shared
 from tests.tables import noise
 
-FIELD, TABLES = SHARED / "data" / "field", SHARED / "data" / "tables"
+FIELD = SHARED / "data" / "field"
 
 
 def path_of(name):

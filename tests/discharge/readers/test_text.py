@@ -15,6 +15,7 @@ from tests.discharge.readers.exports import (
 )
 
 TWICE = np.r_[VOLTS, OTHER]
+SCRAPS = ["", *'\n,;"\t -.e#:∞\0', "9" * 30, "e999", "e-300", "nan", "\n\n", "(ms)", "时间", "0"]
 
 
 @pytest.fixture
@@ -140,7 +141,7 @@ def test_damage_is_named_with_its_place(read, text, words):
 def test_mutated_and_truncated_text_gives_pulses_or_a_clear_error(read, name):
     data = bytearray((EXPORTS | RATELESS)[name].encode())
     random = np.random.default_rng(list(name.encode()))
-    for turn in range(ROUNDS):
+    for turn in range(12):
         spoiled = data[: random.integers(len(data))] if turn % 3 == 0 else data.copy()
         for _ in range(random.integers(4) if spoiled else 0):
             at = int(len(spoiled) * random.random() ** 3)
@@ -156,23 +157,17 @@ def test_mutated_and_truncated_text_gives_pulses_or_a_clear_error(read, name):
         assert message.count("\n") <= 1
 
 
-ROUNDS = 12
-SCRAPS = ["", *'\n,;"\t -.e#:∞\0', "9" * 30, "e999", "e-300", "nan", "\n\n", "(ms)", "时间", "0"]
-
-
 @pytest.mark.parametrize("names", ["t,V", "Time,Volts", "Time (s),Volt"])
-def test_names_below_a_remark_are_no_row_of_units(tmp_path, names):
+def test_names_below_a_remark_are_no_row_of_units(read, names):
     rows = "".join(f"{n / 1000},{n * 7 % 5}.5\n" for n in range(100))
-    (tmp_path / "a.csv").write_text(f"Model,Ours\n{names}\n{rows}", encoding="utf-8")
-    assert read_recording(tmp_path / "a.csv").rate == 1000
+    assert read(f"Model,Ours\n{names}\n{rows}").rate == 1000
 
 
 @pytest.mark.parametrize("row", ['"{}", "{}"', '"{}"; "{}"', "{} {}", '"{}"  "{}"'])
 @pytest.mark.parametrize("mark", ".,")
-def test_separators_beside_quotes_and_signs(tmp_path, row, mark):
+def test_separators_beside_quotes_and_signs(read, row, mark):
     volts = np.random.default_rng(0).normal(150, 30, 80).round(2)
-    lines = [row.format(f"{i * 1e-6:.6e}", f"{v:+.2f}") for i, v in enumerate(volts)]
-    (tmp_path / "a.csv").write_text("\n".join(lines).replace(".", mark))
-    recording = read_recording(tmp_path / "a.csv")
+    rows = [row.format(f"{i * 1e-6:.6e}", f"{v:+.2f}") for i, v in enumerate(volts)]
+    recording = read("\n".join(rows).replace(".", mark))
     assert recording.rate == 1e6
     np.testing.assert_allclose(recording.samples[0], volts)

@@ -63,6 +63,7 @@ def traced(diagram, yard):
 
 
 def _cuts(kind, ends):
+    """Whether the device lies between two nodes, instead of hanging on one."""
     if kind == "earthing_switch":
         return len(ends) > 1
     return kind != "busbar" and (kind not in FEEDERS or kind == "series")
