@@ -99,7 +99,8 @@ def test_a_diagnosis_has_a_verdict_for_each_recording(model, tmp_path):
     verdicts = found.verdicts.set_index("recording")
     assert verdicts["verdict"][["a.csv", "calm.csv"]].tolist() == ["internal", None]
     own = found.pulses[found.pulses["recording"] == "a.csv"]
-    assert verdicts["probability"]["a.csv"] == pytest.approx(model.predict_proba(own)[:, 1].mean())
+    chances = model.predict_proba(own).mean(axis=0) * model.weights_in_a_verdict
+    assert verdicts["probability"]["a.csv"] == pytest.approx(chances[1] / chances.sum())
     (warning,) = (finding for finding in found.findings if finding.kind == "sample_rate")
     assert "'fast.csv' (2e+06 Hz) differs from that of training (1e+06" in warning.message.en
     assert {"bad_file", "no_pulses"} <= kinds(found)
@@ -160,5 +161,5 @@ def test_telling_them_apart_loads_nothing_heavy():
 @needs_shared
 def test_the_forests_verdicts_on_real_defects():
     study = gs.run_study(REAL / "gis4", recording={"rate": 1e6}, model="forest", by="pulse")
-    assert study.scores["verdict_accuracy"]["forest"] >= 0.9
+    assert study.scores["verdict_accuracy"]["forest"] >= 0.94
     assert any(f.message.en.startswith("Some files (12) repeat") for f in study.findings)

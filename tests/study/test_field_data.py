@@ -71,7 +71,6 @@ def test_a_sweep_is_used_and_a_clock_is_not(name, column, accuracy):
 @pytest.mark.parametrize(
     ("name", "group", "n_units", "most"),
     [
-        ("jitter", None, 150, 0.8),
         ("units-mixed", "transformer_id", 412, 0.67),
         ("units-float", "rated_MVA", 40, 0.75),
         ("units-six", "test", 6, 0.55),
@@ -82,6 +81,14 @@ def test_units_share_a_fold(name, group, n_units, most):
     assert (study.result.group, study.result.validation.units) == (group, n_units)
     assert group not in study.selected
     assert saved(study).accuracy < most
+
+
+@needs_shared
+def test_near_copies_share_a_fold():
+    """Shuffled, they score 97.6%. One study of 150 units is 3 points off by luck, so take three."""
+    studies = [studied("jitter", seed=seed) for seed in range(3)]
+    assert {(each.result.group, each.result.validation.units) for each in studies} == {(None, 150)}
+    assert np.mean([saved(each).accuracy for each in studies]) < 0.8
 
 
 @needs_shared
@@ -157,6 +164,23 @@ def test_the_two_columns_of_a_ratio_do_not_stand_in_and_more_columns_are_offered
     assert "--model network --all-columns" in first_screen(study)
     assert (
         saved(studied(FIELD / "pv-faults.csv", model="network", all_columns=True)).accuracy > 0.95
+    )
+
+
+def test_a_class_with_few_rows_in_each_unit_is_not_outvoted(tmp_path):
+    def pulses(seed):
+        random, sizes = np.random.default_rng(seed), np.tile([40, 4], 30)
+        unit = np.arange(60).repeat(sizes)
+        x = 1.5 * (unit % 2) + random.normal(size=len(unit))
+        return pd.DataFrame({"x": x, "unit": unit, "y": unit % 2})
+
+    study = studied(pulses(0), group="unit", model="logistic", pin="x")
+    assert study.model.verdict_weights == pytest.approx((0.55, 5.5))
+    assert saved(study).verdict_accuracy > 0.85  # unweighted votes give the common class
+    study.model.save(tmp_path / "model.json")
+    assert (
+        gs.evaluate(gs.load_model(tmp_path / "model.json"), pulses(1)).result.verdict_accuracy
+        > 0.85
     )
 
 

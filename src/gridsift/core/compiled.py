@@ -123,9 +123,12 @@ def _source_digest(function: Callable[..., Any]) -> str:
     numba watches only the kernel's own file, and only after reading the old index, which fails if
     that names a class that an upgrade has since renamed.
     """
-    helpers = [value.py_func for value in function.__globals__.values() if is_jitted(value)]
-    files = {inspect.getfile(each) for each in (function, *helpers)}
-    files.add(str(Path(__file__).with_name("lanes.py")))  # its operations are no helpers
+    files = {str(Path(__file__).with_name("lanes.py"))}  # its operations are no helpers
+    pending = [function]
+    while pending:
+        if (file := inspect.getfile(each := pending.pop())) not in files:
+            files.add(file)
+            pending += [value.py_func for value in each.__globals__.values() if is_jitted(value)]
     return f"_{zlib.crc32(b''.join(Path(file).read_bytes() for file in sorted(files))):x}"
 
 

@@ -164,8 +164,11 @@ def _of_own_pulses(
 
 def _vote(model: Model, name: str, votes: Floats, chances: Floats, threshold: float) -> Verdict:
     """The class with the most votes over some rows."""
-    k = int(votes.sum(axis=0).argmax())
-    probability, agreeing = float(chances[:, k].mean()), float(np.mean(votes.argmax(axis=1) == k))
+    by_pulse = not model.extraction or model.extraction.by == "pulse"
+    weights = model.weights_in_a_verdict if by_pulse else 1
+    k, summed = int((votes.sum(axis=0) * weights).argmax()), chances.sum(axis=0) * weights
+    probability = float(summed[k] / (summed.sum() or 1))
+    agreeing = float(np.mean(votes.argmax(axis=1) == k))
     remark = None
     # Written rules may give no row an answer, and have no probabilities until they are counted.
     if not votes.any():

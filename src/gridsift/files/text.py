@@ -38,7 +38,7 @@ class SavedText:
             is_part = bool(stream.read(1))
         if is_part and len(sample) % 2:
             sample += b"\n"  # a character of UTF-16 has two bytes
-        self.encoding = decode(b"\0" * 4 if encoding else sample, encoding, file.name)[1]
+        self.encoding = decode(b"\0" * 4 if encoding else sample or b" ", encoding, file.name)[1]
         if lookup(self.encoding).name == "utf-16" and file.head(2) not in (BOM_LE, BOM_BE):
             self.encoding = "utf-16-le"  # as Windows writes it; a stream insists on a mark
         if is_part and self.encoding == "gb2312" and not encoding:

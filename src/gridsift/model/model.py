@@ -58,6 +58,8 @@ class Model(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tru
         Columns computed from those, which the classifier sees after them.
     class_weights : tuple of float
         How much a row of each class mattered in training. It is unset if all mattered alike.
+    verdict_weights : tuple of float
+        What each class's summed `votes` are multiplied by, for one verdict on a group of rows.
     extraction : Extraction or None
         How pulses were extracted, for a model that was trained on recordings.
     promise : Promise
@@ -76,6 +78,7 @@ class Model(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tru
     built: tuple[Quotient | Conjunction, ...] = ()
     classifier: Classifier
     class_weights: tuple[float, ...] | msgspec.UnsetType = msgspec.UNSET
+    verdict_weights: tuple[float, ...] | msgspec.UnsetType = msgspec.UNSET
     extraction: Extraction | None = None
     promise: Promise | msgspec.UnsetType = msgspec.UNSET
     grades: tuple[float, ...] | msgspec.UnsetType = msgspec.UNSET
@@ -89,9 +92,9 @@ class Model(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tru
             formula.check(self.columns)
         columns = [*self.columns, *built_columns(self.columns, self.built)]
         self.classifier.check(columns, len(self.classes))
-        weights = self.weights
-        if len(weights) != len(self.classes) or not ((weights > 1e-100) & (weights < 1e100)).all():
-            raise ValueError(Text("its class weights do not fit its classes"))
+        for each in self.weights, self.weights_in_a_verdict:
+            if len(each) != len(self.classes) or not ((each > 1e-100) & (each < 1e100)).all():
+                raise ValueError(Text("its class weights do not fit its classes"))
         if self.promise and not self.promise.fits(self.columns):
             raise ValueError(Text("its promise does not fit its columns"))
         # A model takes the oldest format that holds it, so that most releases can open it.
@@ -99,6 +102,7 @@ class Model(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tru
             self.promise
             or self.grades
             or self.class_weights
+            or self.verdict_weights
             or self.units
             or isinstance(self.classifier, RuleList)
         ):
@@ -124,6 +128,11 @@ class Model(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tru
     def weights(self) -> Floats:
         """The class weights, which are 1 if they are unset."""
         return np.array(self.class_weights or [1.0] * len(self.classes))
+
+    @property
+    def weights_in_a_verdict(self) -> Floats:
+        """The verdict weights, which are 1 if they are unset."""
+        return np.array(self.verdict_weights or [1.0] * len(self.classes))
 
     @property
     def n_terms(self) -> int | None:
@@ -189,7 +198,8 @@ class Model(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tru
     def votes(self, table: Any) -> Floats:
         """Return the classes' shares under the class weights, rows x classes.
 
-        The largest is the answer. Add them up for a verdict on several rows.
+        The largest is the answer. For a verdict on several rows, add them up, and multiply the
+        sums by `weights_in_a_verdict`.
         """
         return self.applied_to(table).votes
 

@@ -20,6 +20,7 @@ from gridsift.study.preparation import Prepared
 from gridsift.study.procedure import learn
 from gridsift.study.scores import Score
 from gridsift.study.settings import Settings
+from gridsift.study.weights import verdict_weights
 
 
 @dataclass(frozen=True)
@@ -45,6 +46,8 @@ class Final:
             built = tuple(shorten_formula(formula, X) for formula in built)
             classifier = shorten(classifier, with_built(X, built))
         weighted = self.method != "majority" and (data.class_weights != 1).any()
+        in_verdict = verdict_weights(data, prepared.settings.balance).round(6)
+        voting = self.method != "majority" and prepared.has_verdicts and (in_verdict != 1).any()
         return Model(
             method=self.method,
             target=prepared.target,
@@ -57,6 +60,7 @@ class Final:
             built=built,
             classifier=classifier,
             class_weights=tuple(data.class_weights.tolist()) if weighted else UNSET,
+            verdict_weights=tuple(in_verdict.clip(1e-6).tolist()) if voting else UNSET,
             extraction=prepared.intake.extraction,
             promise=Promise(
                 accuracy=score.accuracy,

@@ -16,7 +16,7 @@ from gridsift.study.models import Models
 from gridsift.study.procedure import learn
 from gridsift.study.scores import verdicts
 from gridsift.study.settings import MODELS, Settings
-from gridsift.study.weights import UNWEIGHTED
+from gridsift.study.weights import UNWEIGHTED, verdict_weights
 
 _FEW_UNITS = 5
 _ROWS_FOR_EXPERIMENTS = 20_000  # of each fold; they tell a chart's points to a tenth of a point
@@ -28,6 +28,7 @@ class Tested:
 
     Attributes
     ----------
+    verdict_weights : those of `Model`, from the training rows.
     outcomes, verdicts : by model; the latter says of each unit whether its verdict is right.
     sureness : the probability of each answer of the model that is to be saved.
     chances : that model's probability of every class, rows x classes.
@@ -37,6 +38,7 @@ class Tested:
 
     rows: Ints
     columns: Subset
+    verdict_weights: Floats
     outcomes: dict[str, Performance] = field(default_factory=dict)
     verdicts: dict[str, Mask] = field(default_factory=dict)
     sureness: Floats = field(default_factory=lambda: np.empty(0))
@@ -84,13 +86,14 @@ def try_fold(
     learned_from = fold.train[sample_rows(data.y[fold.train], LEARNED_ROWS, settings.seed)]
     training = data.for_training(learned_from)
     learned, test = learn(training, settings, n_jobs), _as_new(data.take(fold.test), training)
-    tested, X = Tested(fold.test, learned.columns), test.X[:, learned.columns]
+    tested = Tested(fold.test, learned.columns, verdict_weights(training, settings.balance))
+    X = test.X[:, learned.columns]
 
     def record(model: str, fitted: Fitted, X: Floats) -> None:
         weighted = fitted.predict_proba(X)
         tested.outcomes[model] = Performance.of(fitted, weighted, X.shape[1])
         if data.has_units:
-            tested.verdicts[model] = verdicts(test.y, weighted, test.units)
+            tested.verdicts[model] = verdicts(test.y, weighted * tested.verdict_weights, test.units)
         if model == settings.model:
             decided = fitted.decide(X, learned.models.data.class_weights)
             tested.sureness, tested.chances = decided.sureness, decided.probabilities

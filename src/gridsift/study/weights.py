@@ -1,4 +1,4 @@
-"""The weights that a user gives classes, and what they buy and cost."""
+"""The weights of classes: those that a user gives, what they cost, and those of a verdict."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from gridsift.core.errors import InputError
 from gridsift.core.language import listing
-from gridsift.core.types import Ints, Label
+from gridsift.core.types import Floats, Ints, Label
 from gridsift.data.columns import as_text
 from gridsift.data.dataset import Dataset
 from gridsift.files.names import matches
@@ -52,6 +52,18 @@ def weighted(data: Dataset, weights: Sequence[float]) -> Dataset:
     """The rows keep their total weight, on which pruning and penalties depend."""
     given = np.array(weights)
     return replace(data, class_weights=given / given[data.y].mean())
+
+
+def verdict_weights(data: Dataset, balanced: bool) -> Floats:
+    """What turns each class's share of the rows into its share of the units.
+
+    A class that gives few pulses to a recording is rare among the rows, and gets few votes, though
+    it is as common among the recordings as any. A ``balanced`` model favours no class already.
+    """
+    rows = np.bincount(data.y, minlength=data.n_classes)
+    units = np.bincount(data.y, 1 / np.bincount(data.units)[data.units], data.n_classes)
+    ratios = units / rows.clip(1) * len(data.y) / data.n_units
+    return np.ones(data.n_classes) if balanced else np.where(rows > 0, ratios, 1)
 
 
 def errors_of(y: Ints, answers: Ints, n_classes: int) -> Errors:

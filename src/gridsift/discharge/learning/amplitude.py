@@ -53,7 +53,7 @@ def amplitude_pays(prepared: Prepared, amplitudes: Collection[str]) -> Finding |
     message = Text(
         "Amplitude clearly helps: a forest scores {best:.1%} with it, and {free:.1%} without. A "
         "model that uses it holds only for this sensor and gain, and gives no verdict on "
-        "recordings at another level.",
+        "recordings at another level. This one choice was made on all rows, test rows included.",
         best=right[0].mean(),
         free=right[1].mean(),
     )

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from functools import partial
 
-import pandas as pd
+import numpy as np
 from msgspec import structs
 
 from gridsift.core.errors import InputError
@@ -14,6 +14,7 @@ from gridsift.discharge.trace import spread
 from gridsift.study.held_out import HeldOut
 from gridsift.study.intake import Intake
 from gridsift.study.preparation import prepare
+from gridsift.study.scores import verdicts
 from gridsift.study.settings import Settings
 from gridsift.study.validation import split, try_fold
 
@@ -74,5 +75,5 @@ def _right_verdicts(
         trial = partial(try_fold, data, settings=settings, n_jobs=1)
         held_out = HeldOut(data, list(run_tasks(trial, folds, n_jobs)))
     names = prepared.frame["recording"].to_numpy()[held_out.rows]
-    votes = pd.crosstab(names, held_out.answers(settings.model)).idxmax(axis=1)
-    return float((votes == pd.Series(held_out.y).groupby(names).first()).sum() / recordings)
+    votes = np.vstack([fold.chances * fold.verdict_weights for fold in held_out.folds])
+    return float(verdicts(held_out.y, votes, names).sum() / recordings)
