@@ -30,3 +30,9 @@ def test_bounds_checking_covers_the_last_lane():
     assert array[:LANES].tolist() == list(range(4, 20))
     with pytest.raises(IndexError):
         copy(array, 5)
+
+
+@pytest.mark.parametrize("array", [np.zeros(64, "u4")[::2], np.zeros((8, 8), "u4", order="F")])
+def test_an_array_that_is_not_contiguous_is_refused(array):
+    with pytest.raises(TypeError, match="contiguous"):
+        numba.njit(lambda array: store(array, 0, load(array, 0)))(array)

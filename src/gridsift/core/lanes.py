@@ -70,6 +70,8 @@ class _Writer:
 
     def pointer(self, array: Any, at: Any, count: int) -> Any:
         """To so many elements of the array that is the first argument."""
+        if self.kinds[0].layout != "C":
+            raise TypeError("lanes need a contiguous array")
         if self.context.enable_boundscheck:
             size = self._field(array, "nitems")
             for end in (at, self.build.add(at, at.type(count - 1))):
