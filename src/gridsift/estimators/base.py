@@ -19,6 +19,9 @@ from gridsift.data.columns import as_frame, collected, encode, learn_columns
 from gridsift.data.dataset import Dataset
 from gridsift.estimators.parameters import ColumnKeys, check_parameters
 
+_FEWEST_ROWS = 2  # weights of a smaller sum are shares, such as boosting gives
+_MOST_ROWS = 1e15  # about the most that a float can count
+
 
 class TableEstimator(BaseEstimator):
     """An estimator that learns from classes, and takes nominal columns and missing values.
@@ -128,9 +131,13 @@ def _checked_frame(X: Any) -> pd.DataFrame:
 
 
 def _checked_weights(sample_weight: Any, n_rows: int) -> Floats:
+    """Weights count rows. Where they cannot, only their ratios hold, and they get a mean of 1."""
     if sample_weight is None:
         return np.ones(n_rows)
     weights: Floats = check_array(sample_weight, ensure_2d=False, dtype=np.float64, copy=True)
     if weights.shape != (n_rows,) or (weights < 0).any():
         raise InputError("sample_weight must be {n} numbers, none of them negative.", n=n_rows)
+    if weights.max() > _MOST_ROWS or 0 < weights.sum() < _FEWEST_ROWS:
+        weights /= weights.max()  # first, or their sum could overflow
+        weights /= weights[weights > 0].mean()
     return weights
