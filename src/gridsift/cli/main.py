@@ -1,7 +1,9 @@
 """The ``gridsift`` command. Its subcommands import what is heavy only when they run."""
 
+import atexit
 import gc
 import io
+import os
 import sys
 from importlib import import_module
 from typing import Any
@@ -67,4 +69,12 @@ class Commands(click.Group):
 @help_option
 def main() -> None:
     """Find which measurements matter, and get a classifier that a person can read."""
+    _tune_process()
+
+
+def _tune_process() -> None:
+    """Settings of the whole process, which a command may change but a library may not."""
     gc.set_threshold(100_000)  # at the default, loading the libraries sets off many full sweeps
+    atexit.register(gc.freeze)  # the last sweeps would only free what the exit frees anyway
+    sys.setswitchinterval(0.0002)  # a thread that leaves a kernel need not wait 5 ms to go on
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # the jobs are ours; its idle threads spin
