@@ -28,8 +28,8 @@ class Tested:
 
     Attributes
     ----------
-    verdict_weights : those of `Model`, from the training rows.
     outcomes, verdicts : by model; the latter says of each unit whether its verdict is right.
+    verdict_weights : those of `Model`, from the training rows.
     sureness : the probability of each answer of the model that is to be saved.
     chances : that model's probability of every class, rows x classes.
     experiments : by experiment, and then by the setting that it varies.
@@ -38,9 +38,9 @@ class Tested:
 
     rows: Ints
     columns: Subset
-    verdict_weights: Floats
     outcomes: dict[str, Performance] = field(default_factory=dict)
     verdicts: dict[str, Mask] = field(default_factory=dict)
+    verdict_weights: Floats = field(default_factory=lambda: np.empty(0))
     sureness: Floats = field(default_factory=lambda: np.empty(0))
     chances: Floats = field(default_factory=lambda: np.empty((0, 0)))
     experiments: dict[str, dict[float, Performance]] = field(default_factory=dict)
@@ -86,8 +86,8 @@ def try_fold(
     learned_from = fold.train[sample_rows(data.y[fold.train], LEARNED_ROWS, settings.seed)]
     training = data.for_training(learned_from)
     learned, test = learn(training, settings, n_jobs), _as_new(data.take(fold.test), training)
-    tested = Tested(fold.test, learned.columns, verdict_weights(training, settings.balance))
-    X = test.X[:, learned.columns]
+    tested, X = Tested(fold.test, learned.columns), test.X[:, learned.columns]
+    tested.verdict_weights = verdict_weights(training, settings.balance)
 
     def record(model: str, fitted: Fitted, X: Floats) -> None:
         weighted = fitted.predict_proba(X)
