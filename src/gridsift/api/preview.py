@@ -13,7 +13,7 @@ from gridsift.core.errors import InputError
 from gridsift.core.findings import Finding
 from gridsift.core.language import Text
 from gridsift.data.columns import as_text, holds_numbers
-from gridsift.discharge.training import never_features
+from gridsift.discharge.training import holds_pulses, never_features
 from gridsift.files.labels import label_findings
 from gridsift.files.names import matches
 from gridsift.files.table import load_table
@@ -167,8 +167,7 @@ def _sheet_names(path: Path) -> list[str]:
 
 def _no_features(frame: pd.DataFrame) -> dict[str, Text]:
     """What a study knows of a table that ``gridsift pulses`` wrote."""
-    of_pulses = {"recording", "phase_reference"} <= set(frame.columns)
-    return never_features(frame) | {"recording": GROUP.words} if of_pulses else {}
+    return never_features(frame) | {"recording": GROUP.words} if holds_pulses(frame) else {}
 
 
 def _column(cells: pd.Series, read_as_labels: bool, left_out: Text | None) -> ColumnPreview:

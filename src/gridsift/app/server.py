@@ -106,6 +106,5 @@ def _refusal(error: HTTPException) -> tuple[str, int]:
 
 def _disk_fault(error: OSError) -> tuple[str, int]:
     message = Text("{sentence}.", sentence=os_reason(error))
-    return page("refusal.html", message=message, admitted=True), 404 if isinstance(
-        error, FileNotFoundError
-    ) else 500
+    status = 404 if isinstance(error, FileNotFoundError) else 500
+    return page("refusal.html", message=message, admitted=True), status

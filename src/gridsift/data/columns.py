@@ -71,7 +71,7 @@ def _in_pandas(table: Any) -> pd.DataFrame:
             "This takes a table, not a path. Pass gridsift.read_table({table}).", table=repr(table)
         )
     table = collected(table)
-    if hasattr(table, "get_columns"):  # polars' own conversion would need pyarrow
+    if hasattr(table, "get_columns"):  # polars
         return pd.DataFrame({column.name: column.to_numpy() for column in table.get_columns()})
     return pd.DataFrame(table.to_pandas() if hasattr(table, "to_pandas") else table)
 

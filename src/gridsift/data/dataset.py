@@ -13,7 +13,7 @@ from gridsift.data.columns import Column
 SAMPLE_ROWS = 50_000
 """More rows than this no longer change which columns matter, and only cost time."""
 LEARNED_ROWS = 1_000_000
-"""More rows than this no longer improve a model, and only cost time and memory."""
+"""A model learns from no more rows than this, which bounds a study's time and memory."""
 _RARE_ROWS = 500  # enough for a class's recall within 2 points
 
 

@@ -6,6 +6,6 @@ from gridsift.core.types import Floats
 
 
 def mid_ranks(cells: Floats) -> Floats:
-    """Ranks from 1, which equal values share; a missing value stays so. pandas takes 4x as long."""
+    """Ranks from 1, which equal values share; a missing value stays so. pandas' are far slower."""
     _, places, counts = np.unique(cells, return_inverse=True, return_counts=True)
     return np.where(np.isnan(cells), np.nan, (counts.cumsum() - (counts - 1) / 2)[places])

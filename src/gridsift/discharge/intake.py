@@ -13,6 +13,7 @@ from gridsift.core.errors import InputError
 from gridsift.core.findings import Finding
 from gridsift.core.language import Text, listing
 from gridsift.core.parallel import Progress
+from gridsift.discharge.training import holds_pulses
 from gridsift.model.extraction import Extraction
 from gridsift.study.intake import Intake
 from gridsift.study.settings import Settings
@@ -65,7 +66,7 @@ def folder_intake(
 def with_pulse_roles(intake: Intake, settings: Settings | None = None) -> Intake:
     """Declare the roles in a table that ``gridsift pulses`` wrote. Any other stays as it is."""
     settings = settings or Settings()
-    of_pulses = {"recording", "phase_reference"} <= set(intake.frame.columns) and len(intake.frame)
+    of_pulses = holds_pulses(intake.frame)
     if settings.by == "recording" or (settings.by and not of_pulses):
         raise InputError(
             "{table} is a table, and --by {by} needs the recordings. Give their folder.",

@@ -25,6 +25,11 @@ _ENOUGH_RECORDINGS = 5  # one for each fold
 RATE_TOLERANCE = 0.01  # rates that are read from rounded times differ by less
 
 
+def holds_pulses(frame: pd.DataFrame) -> bool:
+    """Whether ``gridsift pulses`` wrote this table."""
+    return {"recording", "phase_reference"} <= set(frame.columns) and not frame.empty
+
+
 def never_features(frame: pd.DataFrame) -> dict[str, Text]:
     """The columns that would let a model recognize a recording in place of a defect."""
     reasons = dict.fromkeys(("pd_location", "time", "segment"), _PLACE)

@@ -15,6 +15,7 @@ from gridsift.discharge.columns import AMPLITUDES
 from gridsift.discharge.learning.amplitude import level_of
 from gridsift.discharge.learning.familiar import PERIODIC, parts_of, remoteness, with_parts
 from gridsift.discharge.pulse_list import counts_of
+from gridsift.discharge.readers.formats import is_by_recording
 from gridsift.model.model import Model
 
 _UNLIKE = Text("unlike anything learned")
@@ -164,8 +165,7 @@ def _of_own_pulses(
 
 def _vote(model: Model, name: str, votes: Floats, chances: Floats, threshold: float) -> Verdict:
     """The class with the most votes over some rows."""
-    by_pulse = not model.extraction or model.extraction.by == "pulse"
-    weights = model.weights_in_a_verdict if by_pulse else 1
+    weights = 1 if is_by_recording(model) else model.weights_in_a_verdict
     k, summed = int((votes.sum(axis=0) * weights).argmax()), chances.sum(axis=0) * weights
     probability = float(summed[k] / (summed.sum() or 1))
     agreeing = float(np.mean(votes.argmax(axis=1) == k))

@@ -43,6 +43,10 @@ _DAMAGE = (
 )
 
 
+class SeveralSheetsError(InputError):
+    """More than one sheet has a table, and none was chosen."""
+
+
 class Worksheet(Sheet):
     """The sheet called ``name``, or the only one with a table.
 
@@ -105,10 +109,13 @@ def _choose(book: CalamineWorkbook, source: str, name: str | None) -> CalamineSh
     if not tables:
         raise InputError("{source} is empty: no sheet that is shown has a table.", source=source)
     if len(tables) > 1:
-        raise InputError(
-            "{source} has data in the sheets {names}. Choose one with --sheet.",
-            source=source,
-            names=listing(sheet.name for sheet in tables),
+        names = listing(sheet.name for sheet in tables)
+        raise SeveralSheetsError(
+            Text(
+                "{source} has data in the sheets {names}. Choose one with --sheet.",
+                source=source,
+                names=names,
+            )
         )
     return tables[0]
 

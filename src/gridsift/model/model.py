@@ -167,10 +167,6 @@ class Model(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tru
                 X[np.isnan(X[:, j]) & cells.iloc[:, j].notna().to_numpy(), j] = 0  # OTHER's code
         return Applied(self, cells, with_built(X, self.built))
 
-    def coded(self, table: Any) -> Floats:
-        """Return a table as the classifier sees it: the columns as numbers, then the built ones."""
-        return self.applied_to(table).X
-
     def predict(self, table: Any) -> NDArray[Any]:
         """Return each row's class. ``table`` is a frame or one row's dict, matched by name.
 

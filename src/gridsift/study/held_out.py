@@ -32,8 +32,7 @@ class HeldOut:
         return np.concatenate([fold.outcomes[model].answers for fold in self.folds], dtype=np.intp)
 
     def score(self, model: str, with_verdicts: bool = False) -> Score:
-        units = self.units if self.units.max() + 1 < len(self.y) else None
-        scored, first = score(self.y, self.answers(model), units), self.folds[0]
+        scored, first = score(self.y, self.answers(model), self.units), self.folds[0]
         if model in first.outcomes:
             pooled = _pooled([fold.outcomes[model] for fold in self.folds])
             scored.leaves, scored.terms = pooled.rules, pooled.terms
@@ -49,10 +48,12 @@ class HeldOut:
 
     def experiment(self, name: str) -> list[tuple[float, Score, Performance]]:
         """For each setting in rising order, the score and mean sizes over the folds that ran it."""
-        folds, rows = [fold for fold in self.folds if name in fold.experiments], []
-        for setting in sorted(folds[0].experiments[name]) if folds else ():
+        folds = [fold for fold in self.folds if name in fold.experiments]
+        if not folds:
+            return []
+        y, rows = np.concatenate([fold.experiment_y for fold in folds]), []
+        for setting in sorted(folds[0].experiments[name]):
             pooled = _pooled([fold.experiments[name][setting] for fold in folds])
-            y = np.concatenate([fold.experiment_y for fold in folds])
             rows.append((setting, score(y, pooled.answers.astype(np.intp)), pooled))
         return rows
 

@@ -21,7 +21,7 @@ _ROWS_OF_A_UNIT = 10  # a unit's rows err together, so further ones add little t
 _MOST_ERROR = 0.02  # on few rows a standard error is so wide that any tree would tie
 _PRICE_OF_READING = 0.03  # the accuracy that a page of rules is worth
 _ROWS_FOR_A_LEAD = 150  # on fewer, a clear lead would be some 10 points, and mostly luck
-_LUCK_OF_A_TERM = 2.5  # in units answered rightly; 0 to 3.3 on 14 public tables
+_LUCK_OF_A_TERM = 2.5  # in units answered rightly; at most 3.3 on 14 public tables
 _CLEARLY = 1.65  # standard errors: a one-sided test at 5%
 
 
@@ -126,10 +126,8 @@ class Models:
     @cached_property
     def _inner(self) -> list[tuple["Models", Dataset]]:
         """For each fold inside these rows, its models and its test rows."""
-        settings, about = (
-            self._settings,
-            np.clip(_ROWS_OF_A_UNIT * self.data.n_units, *_ROWS_TO_COMPARE),
-        )
+        settings = self._settings
+        about = np.clip(_ROWS_OF_A_UNIT * self.data.n_units, *_ROWS_TO_COMPARE)
         data = self.data.sample(settings.seed, int(about))
         return [
             (Models(data.for_training(train), settings, self._n_jobs, self._built), data.take(test))

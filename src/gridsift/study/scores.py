@@ -163,7 +163,7 @@ def verdicts(y: Ints, probabilities: Floats, units: Ints) -> Mask:
 
 def _effective_rows(right: Floats, y: Ints, units: Ints | None) -> float:
     """How many independent rows would give a mean this sure. A unit's rows err together."""
-    if units is None:
+    if units is None or np.bincount(units).max() == 1:
         return len(right)
     numbers = number_units(units)
     sizes = np.bincount(numbers)

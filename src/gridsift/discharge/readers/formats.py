@@ -51,13 +51,11 @@ def _is_phase_resolved(workbook: Path) -> bool:
 
 def workbook_text(path: Path, source: str) -> str:
     """The only sheet with data, as if it were saved with tabs."""
-    from gridsift.files.workbook import Worksheet
+    from gridsift.files.workbook import SeveralSheetsError, Worksheet
 
     try:
         cells = Worksheet(path.read_bytes(), source, None).body(1, (), None).cells
-    except InputError as error:
-        if "--sheet" not in error.message.en:  # that option is for tables
-            raise
+    except SeveralSheetsError:  # its cure, --sheet, is for tables
         raise InputError(
             "{source} has data in several sheets. Save each recording in a file of its own.",
             source=source,

@@ -19,7 +19,7 @@ _NEIGHBOURS, _LINKS, _FEWEST_ROWS = 64, 6, 40
 _FEWEST_VALUES = 12  # a column of fewer puts all rows in clumps
 _LONGEST_CHAIN = 12_000  # average linkage takes the square of this in memory
 _WINDOWS = 1, 3, 8
-_AT_ONCE = 4000  # rows whose distances to all probes fit in the cache
+_AT_ONCE = 4000  # rows whose distances to the probes are in memory together
 # The chance of a row's widest gap, and the share of rows with such gaps that shows clumps. In 17
 # public tables of independent rows the shares are at most 0.28 and 0.02, and 0.39 in one class.
 _SLIGHT, _SLIGHT_SHARE, _SHARE_OF_CLASS = 1e-3, 0.35, 0.75
