@@ -16,7 +16,7 @@ import pytest
 from gridsift.app.commands import in_both_languages
 from gridsift.app.forms import Form, option_words
 from gridsift.app.runs import Note, Order, Run
-from gridsift.app.workspace import Workspace, move
+from gridsift.app.workspace import Workspace
 from gridsift.cli.relay import command_line_front
 from gridsift.study.settings import described_settings
 
@@ -145,17 +145,6 @@ def test_a_file_that_is_no_model_is_refused_at_once_with_a_way_on(client):
     page = settled(client, f"/data/{data.id}")
     assert re.search(r'id="error"[^>]*>m\.json', page)
     assert "Open another file" in page
-
-
-def test_a_result_waits_for_a_virus_scanner(tmp_path, monkeypatch):
-    def held_once(*_):
-        monkeypatch.undo()
-        raise PermissionError
-
-    (tmp_path / "out").mkdir()
-    monkeypatch.setattr(Path, "rename", held_once)
-    move(tmp_path / "out", tmp_path / "study-1")
-    assert [path.name for path in tmp_path.iterdir()] == ["study-1"]
 
 
 def test_a_command_that_crashes_harms_nothing(client, root):

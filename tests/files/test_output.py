@@ -3,6 +3,7 @@ import os
 import signal
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import pytest
@@ -120,17 +121,33 @@ def test_a_fault_leaves_everything_as_it_was(fault, raised):
 @pytest.mark.parametrize("failing", range(6))
 def test_a_file_that_cannot_move_undoes_all_moves(monkeypatch, failing):
     save(OUT, {"a": "1", "b": "1"})
-    rename, calls = Path.rename, iter(range(100))
+    rename, moves = Path.rename, {}
 
     def locked(source, destination):
-        if next(calls) == failing:
+        if moves.setdefault((source, destination), len(moves)) == failing:
             raise PermissionError(errno.EACCES, "In use by another program", str(source))
         return rename(source, destination)
 
     monkeypatch.setattr(Path, "rename", locked)
+    monkeypatch.setattr(time, "sleep", lambda _: None)
     with pytest.raises(InputError, match="In use"):
         save(OUT, {"a": "2", "b": "2"}, overwrite=True)
     assert contents(OUT) == {"a": "1", "b": "1"}
+
+
+@pytest.mark.parametrize("way", ["rename", "replace"])
+def test_a_result_waits_for_a_virus_scanner(monkeypatch, way):
+    move, holds = getattr(Path, way), [PermissionError]
+
+    def held_once(source, destination):
+        if holds:
+            raise holds.pop()
+        return move(source, destination)
+
+    monkeypatch.setattr(Path, way, held_once)
+    save(OUT, {"a": "1"})
+    save_file(OUT / "b", "2")
+    assert (contents(OUT), holds) == ({"a": "1", "b": "2"}, [])
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows has no such signals")

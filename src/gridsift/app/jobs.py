@@ -16,9 +16,10 @@ from threading import Lock
 import msgspec
 
 from gridsift.app.commands import Event, Said, in_both_languages
-from gridsift.app.workspace import Workspace, move
+from gridsift.app.workspace import Workspace
 from gridsift.core.language import Text
 from gridsift.files.os_errors import os_reason
+from gridsift.files.output import move
 
 _AT_ONCE = 2  # a study uses every core; the second place lets a short run pass a long one
 _RETRY_SECONDS = 30  # a failure is kept long enough to be shown, and may then have passed

@@ -13,12 +13,12 @@ from typing import Literal
 
 import msgspec
 
-from gridsift.api.shells import SHELLS, as_typed
 from gridsift.app.commands import Event, Said
 from gridsift.app.jobs import Job, Jobs
 from gridsift.app.results import Outcome, read_outcome
 from gridsift.app.workspace import Data, Workspace
 from gridsift.core.language import Language, Text
+from gridsift.core.shells import SHELLS, as_typed
 
 TITLES = {
     "study": Text("Study"),

@@ -10,7 +10,6 @@ import os
 import re
 import secrets
 import shutil
-import time
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import count
@@ -23,11 +22,12 @@ import msgspec
 from gridsift import __version__
 from gridsift.core.errors import InputError
 from gridsift.core.language import Text
-from gridsift.files.limits import MAX_BYTES
+from gridsift.files.limits import MAX_BYTES, MAX_TEXT_BYTES
 from gridsift.files.os_errors import os_reason
+from gridsift.files.output import is_abandoned, move
 
 # The grid reader stops at 4 GiB. A longer recording than that is one for the command line.
-MOST_BYTES = {"table": MAX_BYTES, "model": MAX_BYTES, "recordings": 2**32, "grid": 2**32}
+MOST_BYTES = {"table": MAX_TEXT_BYTES, "model": MAX_BYTES, "recordings": 2**32, "grid": 2**32}
 _DATA = re.compile(r"(table|recordings|grid|model|rules|labels)-(\d+|demo)")
 _UNSAFE = re.compile(
     r"[. ]*|[a-z]:.*|.*[\\\x00-\x1f].*"
@@ -35,8 +35,6 @@ _UNSAFE = re.compile(
     re.IGNORECASE | re.DOTALL,
 )
 _UNSAFE_ON_WINDOWS = re.compile(r'[<>:"|?*]|[. ]$')
-_ABANDONED_SECONDS = 24 * 3600  # younger work may be that of another workbench on this folder
-_SCAN_PAUSES = 50  # of a tenth of a second. A longer hold is a user's, such as Excel's
 
 
 class Data(NamedTuple):
@@ -75,7 +73,7 @@ class Workspace:
             ) from None
         for left in self._work.iterdir():
             with suppress(OSError):
-                if time.time() - left.stat().st_mtime > _ABANDONED_SECONDS:
+                if is_abandoned(left):  # younger work may be another workbench's
                     shutil.rmtree(left)
 
     def holds(self, path: str | Path) -> bool:
@@ -166,17 +164,6 @@ class Workspace:
         shutil.rmtree(trash, ignore_errors=True)
         with suppress(OSError):
             (self.root / "data" / data.id).rmdir()
-
-
-def move(source: Path, place: Path) -> None:
-    """On Windows a folder cannot move while a virus scanner reads the new files in it."""
-    place.parent.mkdir(parents=True, exist_ok=True)
-    for _ in range(_SCAN_PAUSES):
-        with suppress(PermissionError):
-            source.rename(place)
-            return
-        time.sleep(0.1)
-    source.rename(place)
 
 
 def check_size(name: str, size: int, kind: str) -> None:

@@ -7,7 +7,6 @@ from typing import Any
 
 import click
 
-from gridsift.api.shells import as_typed
 from gridsift.cli.console import Console, console_of
 from gridsift.cli.errors import BadValue
 from gridsift.cli.execution import execution
@@ -15,6 +14,7 @@ from gridsift.cli.language import Command, TextOption, help_option, lang_option
 from gridsift.core.errors import InputError
 from gridsift.core.findings import Finding
 from gridsift.core.language import Text, listing
+from gridsift.core.shells import as_typed
 
 PATH = click.Path(path_type=Path)
 _WITHOUT_EFFECT = ("--out", "--jobs", "--cluster")

@@ -26,6 +26,7 @@ from gridsift.files.os_errors import os_reason
 RECORD = ".gridsift-files"
 _WORK = ".gridsift-partial-"
 _ABANDONED_SECONDS = 24 * 3600  # no run writes for a day, so an older folder is a crash's
+_SCAN_PAUSES = 50  # of a tenth of a second. A longer hold is a user's, such as Excel's
 
 
 class _Written(msgspec.Struct):
@@ -76,8 +77,7 @@ def new_file(out: Path, *, overwrite: bool = False, inputs: Sequence[Path] = ())
         check_destination(out, overwrite=overwrite, inputs=inputs, folder=False)
         if final.exists():
             shutil.copymode(final, staged)
-        final.parent.mkdir(parents=True, exist_ok=True)
-        staged.replace(final)
+        move(staged, final, replace=True)
 
 
 @contextmanager
@@ -100,6 +100,22 @@ def new_folder(
             folder.path = _fresh(Path(default_name))
         check_destination(folder.path, overwrite=overwrite, inputs=inputs, folder=True)
         _publish(folder, default_name, inputs, work / "old")
+
+
+def move(source: Path, place: Path, *, replace: bool = False) -> None:
+    """On Windows a new file, and its folder, cannot move while a virus scanner reads it."""
+    place.parent.mkdir(parents=True, exist_ok=True)
+    rename = source.replace if replace else source.rename
+    for _ in range(_SCAN_PAUSES):
+        with suppress(PermissionError):
+            rename(place)
+            return
+        time.sleep(0.1)
+    rename(place)
+
+
+def is_abandoned(work: Path) -> bool:
+    return time.time() - work.stat().st_mtime > _ABANDONED_SECONDS
 
 
 def _check_existing(out: Path, overwrite: bool, inputs: Sequence[Path], folder: bool) -> None:
@@ -164,9 +180,8 @@ def _move_all(moves: Sequence[tuple[Path, Path]]) -> None:
     """Make every move or none. On Windows, a file that is open in Excel cannot move."""
     with _on_signals(["SIGINT", "SIGTERM", "SIGHUP"], signal.SIG_IGN), ExitStack() as undo:
         for source, destination in moves:
-            destination.parent.mkdir(parents=True, exist_ok=True)
-            source.rename(destination)
-            undo.callback(destination.rename, source)
+            move(source, destination)
+            undo.callback(move, destination, source)
         undo.pop_all()
 
 
@@ -174,7 +189,7 @@ def _move_all(moves: Sequence[tuple[Path, Path]]) -> None:
 def _work_folder(place: Path, out: Path) -> Iterator[Path]:
     for earlier in place.glob(f"{_WORK}*"):
         with suppress(OSError):
-            if time.time() - earlier.stat().st_mtime > _ABANDONED_SECONDS:
+            if is_abandoned(earlier):
                 _discard(earlier)
     # Not tempfile's folder: on Windows, files moved out of that stay closed to other users.
     work = place / f"{_WORK}{secrets.token_hex(4)}"

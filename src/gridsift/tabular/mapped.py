@@ -1,6 +1,5 @@
 """Reading a model's columns from a table that may name them otherwise."""
 
-import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -9,6 +8,7 @@ import pandas as pd
 
 from gridsift.core.errors import InputError
 from gridsift.core.language import Text, listing, sentences
+from gridsift.core.shells import as_typed
 from gridsift.files.attrs import attach_units, attached_units
 from gridsift.files.names import find_needed, matches
 from gridsift.files.table import Table, load_needed, load_table
@@ -89,9 +89,5 @@ def _refuse_lacking(model: Model, theirs: list[str], names: list[str], source: T
         "{fault} Its columns are {names}.\nIf one has another name there, add --column {option}.",
         fault=fault,
         names=listing(names, 12),
-        option=_typed(Text("{ours}=NAME", ours=model.column_names[lacking[0]])),
+        option=as_typed([f"{model.column_names[lacking[0]]}=NAME"]),
     ) from None
-
-
-def _typed(word: Text) -> Text:
-    return Text('"{word}"', word=word) if re.search(r"[^\w=.-]", word.en) else word

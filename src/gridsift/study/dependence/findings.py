@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from gridsift.core.findings import Finding
 from gridsift.core.language import Text, listing, sentences
+from gridsift.core.shells import as_typed
 from gridsift.study.preparation import Prepared
 from gridsift.study.result import OtherScore
 from gridsift.study.scores import Score
@@ -33,7 +34,7 @@ def treatment(
         "For these values of '{name}' the model scores {known:.1%}, and for a new value {new:.1%}. "
         "If new values are what it will meet, pass --group {option}.",
         name=other.column,
-        option=_as_typed(other.column),
+        option=as_typed([other.column]),
         known=saved.accuracy,
         new=other.accuracy,
     )
@@ -55,17 +56,12 @@ def few_episodes(prepared: Prepared, labels: Sequence[str]) -> list[Finding]:
     return [Finding("few_episodes", message, serious=True)] if dependence.unvalidated else []
 
 
-def _as_typed(name: str) -> str:
-    """A column's name as every shell takes it."""
-    return name if name.isidentifier() else f'"{name}"'
-
-
 def _dependent(prepared: Prepared, honest: float, shuffled: float) -> Finding:
     dependence, settings, n = prepared.dependence, prepared.settings, prepared.data.n_units
     cure = None if settings.time else Text("If only the second matters, pass --independent.")
     if group := dependence.group:
         if group not in settings.ignore:
-            cure = Text("If only the second matters, pass --use {name}.", name=_as_typed(group))
+            cure = Text("If only the second matters, pass --use {name}.", name=as_typed([group]))
         found = not settings.group and group not in ("recording", prepared.intake.group)
         message = sentences(
             Text("Rows with the same '{name}' stay in one fold ({n} groups).", name=group, n=n),

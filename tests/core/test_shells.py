@@ -3,7 +3,7 @@ import subprocess
 
 import pytest
 
-from gridsift.api.shells import as_typed
+from gridsift.core.shells import as_typed
 
 WORDS = [
     "油气.csv",
