@@ -108,9 +108,10 @@ class Tree(Struct, frozen=True, tag="tree", forbid_unknown_fields=True):
         """Each node's class probabilities. A node that no row reached has its parent's."""
         counts = np.array([node.counts for node in self.nodes])
         rows = np.array([[node.rows] for node in self.nodes])
+        reached = counts.any(axis=1).tolist()
         for index, node in enumerate(self.nodes):
             for child in node.children:
-                if not any(self.nodes[child].counts):
+                if not reached[child]:
                     counts[child], rows[child] = counts[index], min(rows[index, 0], 1.0)
         return shares_of(counts, rows, smooth)
 
@@ -129,7 +130,7 @@ class Tree(Struct, frozen=True, tag="tree", forbid_unknown_fields=True):
             branch = node.split.branch(X, rows)
             lacking = branch < 0
             divide = lacking.any()
-            weights = [sum(self.nodes[child].counts) for child in node.children]
+            weights = [sum(self.nodes[child].counts) for child in node.children] if divide else ()
             for place, child in enumerate(node.children):
                 going, child_parts = branch == place, parts
                 if divide and weights[place]:

@@ -37,6 +37,7 @@ class Models:
     ) -> None:
         self.data, self._settings, self._n_jobs, self._given = data, settings, n_jobs, built
         self._fits: dict[str, Fitted] = {}
+        self._tried: dict[str, list[tuple[Floats, float, int]]] = {}
 
     def __getitem__(self, model: str) -> Fitted:
         """Fit what a ``--model`` value comes to. With no columns, each can only guess."""
@@ -135,13 +136,15 @@ class Models:
         ]
 
     def _trial(self, name: str, n_folds: int | None = None) -> "_Trial":
-        right, total, terms = [], 0.0, 0
-        for models, test in self._inner[:n_folds]:
+        """A learner on the first inner folds, or on all. Each fold is answered once."""
+        inner, tried = self._inner[:n_folds], self._tried.setdefault(name, [])
+        for models, test in inner[len(tried) :]:
             fitted, weights = models[name], self._class_weights[test.y]
             answers = fitted.predict_proba(test.X).argmax(axis=1)
-            right.append(np.bincount(test.units, (answers == test.y) * weights))
-            total, terms = total + weights.sum(), terms + (fitted.count_terms(test.X.shape[1]) or 0)
-        return _Trial(np.concatenate(right) / total, terms)
+            right = np.bincount(test.units, (answers == test.y) * weights)
+            tried.append((right, weights.sum(), fitted.count_terms(test.X.shape[1]) or 0))
+        rights, totals, terms = zip(*tried[:n_folds], strict=True)
+        return _Trial(np.concatenate(rights) / sum(totals), sum(terms))
 
 
 @dataclass(frozen=True)
