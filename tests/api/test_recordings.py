@@ -14,6 +14,7 @@ from gridsift.discharge.diagnosis import diagnose
 from gridsift.discharge.intake import folder_intake, with_pulse_roles
 from gridsift.discharge.readers.formats import is_recording
 from gridsift.study.intake import Intake
+from gridsift.study.settings import Settings
 from tests.discharge.folders import QUICK, write_folder, write_text
 from tests.shared import SHARED, needs_shared
 
@@ -64,6 +65,28 @@ def test_repeated_files_are_one_unit_however_they_are_saved(tmp_path):
     assert kinds(found) >= {"repeated_recordings", "few_recordings"}
     shutil.copy(folder / "corona/1.npy", folder / "internal/strayed.npy")
     assert "conflicting_recordings" in kinds(folder_intake(folder, {"rate": 1e6}, 1))
+
+
+@pytest.mark.parametrize("by", ["recording", "pulse"])
+def test_copies_with_added_noise_share_a_unit_and_independent_recordings_do_not(tmp_path, by):
+    folder, random = write_folder(tmp_path / "d", each=22), np.random.default_rng(0)
+
+    def intake(**settings):
+        return folder_intake(folder, {"rate": 1e6}, 1, settings=Settings(by=by, **settings))
+
+    assert len(set(intake().units)) == 44
+    for file in sorted(folder.glob("*/*.npy")):
+        volts = np.load(file)
+        for k in range(3):
+            noise = random.normal(0, np.median(np.abs(volts)) / 20, len(volts))
+            np.save(file.with_stem(f"{file.stem}-{k}"), volts + noise)
+    found = intake()
+    originals = found.frame["recording"].str.replace(r"-\d", "", regex=True)
+    units_of_each = pd.Series(found.units).groupby(originals.to_numpy()).nunique()
+    assert (units_of_each == 1).mean() > 0.75
+    assert len(set(found.units)) >= 40
+    assert "near_copies" in kinds(found)
+    assert "near_copies" not in kinds(intake(group="recording"))
 
 
 def test_one_recording_of_each_class_cannot_be_validated(tmp_path):

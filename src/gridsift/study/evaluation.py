@@ -126,7 +126,7 @@ def evaluate_cases(model: Model, cases: Cases) -> tuple[Scored, Model]:
     standing = _standing(scored, promised) if promised else None
     unknown = _unknown_classes(model, y)
     by_unit = None
-    if cases.groups is not None:
+    if units.max() + 1 < len(y):
         # A first column of no votes wins where a unit has no answer at all.
         votes = np.pad(applied.votes * model.weights_in_a_verdict, ((0, 0), (1, len(others))))
         by_unit = float(verdicts(y + 1, votes, units).mean())

@@ -13,6 +13,7 @@ from gridsift.learners.forest.forest import grow_forest
 from gridsift.study.intake import Reason
 from gridsift.study.preparation import Prepared
 from gridsift.study.scores import verdicts
+from gridsift.study.weights import verdict_weights
 
 _TREES = 200
 _LEAST_GAIN, _STANDARD_ERRORS = 0.05, 2.0  # less would not make up for a model tied to one gain
@@ -41,11 +42,12 @@ def amplitude_pays(prepared: Prepared, amplitudes: Collection[str]) -> Finding |
     if prepared.settings.by == "pulse":
         recordings = np.arange(len(rows))
     units = number_units(data.units[np.unique(recordings, return_index=True)[1]])
+    weights = verdict_weights(data.with_units(recordings), prepared.settings.balance)
     for some in (data, data.select(free)):
         votes = np.tile(np.bincount(data.y).astype(np.float64), (len(rows), 1))
         if some.columns:
             votes = grow_forest(bin_columns(some), _TREES, seed).votes
-        shares = votes / np.maximum(votes.sum(axis=1, keepdims=True), 1e-9)
+        shares = weights * votes / np.maximum(votes.sum(axis=1, keepdims=True), 1e-9)
         right.append(np.bincount(units, verdicts(data.y, shares, recordings)) / np.bincount(units))
     gains = right[0] - right[1]
     if gains.mean() <= max(_LEAST_GAIN, _STANDARD_ERRORS * gains.std() / np.sqrt(len(gains))):

@@ -19,6 +19,7 @@ from gridsift.discharge.learning.amplitude import (
     level_ranges,
 )
 from gridsift.discharge.learning.familiar import learn_familiar, parts_of, with_parts
+from gridsift.discharge.learning.near_copies import with_near_copies
 from gridsift.discharge.learning.summary import observed, summarize
 from gridsift.discharge.learning.visits import by_visit
 from gridsift.discharge.training import (
@@ -94,6 +95,9 @@ def _with_roles(intake: Intake, settings: Settings) -> Intake:
     frame = intake.frame
     recordings, repeats = recording_units(frame)
     findings = [*intake.findings, *repeats]
+    if "class" in frame and not (settings.group or settings.independent):
+        recordings, near = with_near_copies(frame, recordings)
+        findings += near
     findings += mixed_rates(intake.extraction) if intake.extraction else []
     findings += check_classes(frame, recordings, intake.name) if "class" in frame else []
     group, units, doubts = by_visit(frame, recordings)
