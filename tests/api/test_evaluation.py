@@ -14,6 +14,7 @@ from sklearn import metrics
 from statsmodels.stats.proportion import confint_proportions_2indep, proportion_confint
 
 from gridsift import InputError, evaluate, load_model, read_table, run_study
+from gridsift.files.workbook import Worksheet
 from gridsift.model.promise import Sketch
 from gridsift.study.details import other_columns
 
@@ -166,6 +167,21 @@ def test_a_rule_is_corrected_counted_and_used(gridsift, saved, lang):
     answers = read_table("p.xlsx")
     assert (answers["prediction"] == table["fault"]).mean() == numbers["accuracy"]
     assert answers["probability"][answers["rule"] == 1].iloc[0] == round(first.probability, 6)
+
+
+def test_a_workbook_is_opened_once_and_scores_as_its_csv(saved, monkeypatch, tmp_path):
+    table, model, opened = gases(1), saved / "model.json", []
+    table.to_csv(tmp_path / "new.csv", index=False)
+    table.to_excel(tmp_path / "new.xlsx", index=False)
+    monkeypatch.setattr(
+        "gridsift.files.table.Worksheet", lambda *given: opened.append(1) or Worksheet(*given)
+    )
+    plain, book = (
+        evaluate(model, tmp_path / name, compare=[str(saved / "rules.txt"), "today"]).to_dict()
+        for name in ("new.csv", "new.xlsx")
+    )
+    assert (book["accuracy"], book["compared"]) == (plain["accuracy"], plain["compared"])
+    assert len(opened) == 1
 
 
 def test_the_command_writes_a_workbook_and_the_examples(gridsift, monkeypatch):

@@ -140,6 +140,22 @@ def test_a_copy_can_be_deleted_unless_a_run_has_read_it(client, root):
     assert [run.name for run in bench.runs.all()] == ["study-1"]
 
 
+def test_many_answers_go_to_excel_as_csv(client, root, monkeypatch):
+    workspace = client.application.extensions["gridsift"].workspace
+    note = Note(Order(words=["predict"], inputs=[], data="", page="/"), "", "en", 0, "done")
+    workspace.write_note(workspace.notes / "runs/answers-1.json", note)
+    (root / "answers-1").mkdir()
+    (root / "answers-1/answers.csv").write_text("x,prediction\n1,a\n")
+
+    def main_download():
+        page = client.get("/runs/answers-1").text
+        return re.search(r'"button primary"[^>]*href="(.*?)"', page)[1]
+
+    assert main_download() == "/export/answers/answers-1"
+    monkeypatch.setattr("gridsift.app.results._BYTES_TO_COUNT", 1)
+    assert main_download() == "/download/answers-1?file=answers.csv"
+
+
 def test_a_file_that_is_no_model_is_refused_at_once_with_a_way_on(client):
     data = client.application.extensions["gridsift"].workspace.keep_file("model", "m.json", b"{")
     page = settled(client, f"/data/{data.id}")

@@ -6,6 +6,7 @@ import openpyxl
 import pandas as pd
 import pytest
 
+from gridsift import InputError
 from gridsift.model.exports import as_python
 from gridsift.report import rule_workbook
 from gridsift.report.workbook import save_frames
@@ -99,3 +100,17 @@ def test_text_stays_text_and_numbers_become_numbers(tmp_path):
         ["rule", 1, None, 2, 3],
     ]
     assert {cell.data_type for cell in sheet["A"]} == {"s"}
+
+
+def test_a_long_table_is_written_whole_and_a_too_large_one_is_refused(tmp_path, monkeypatch):
+    frame = pd.DataFrame({"n": range(5000), "说明": [f" 第 {n} 行" for n in range(5000)]})
+    for name in "ab":
+        save_frames({"A": frame}, tmp_path / f"{name}.xlsx", overwrite=False, inputs=[])
+    assert list(openpyxl.load_workbook(tmp_path / "a.xlsx").active.values)[1:] == [
+        *frame.itertuples(index=False)
+    ]
+    assert (tmp_path / "a.xlsx").read_bytes() == (tmp_path / "b.xlsx").read_bytes()
+    monkeypatch.setattr("gridsift.report.workbook.MAX_SHEET_CELLS", frame.size - 1)
+    with pytest.raises(InputError, match="too large for a sheet"):
+        save_frames({"A": frame}, tmp_path / "c.xlsx", overwrite=False, inputs=[])
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["a.xlsx", "b.xlsx"]

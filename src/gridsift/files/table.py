@@ -56,13 +56,13 @@ class Table:
     lines: NDArray[np.intp]
     path: Path
     names: list[str]
-    _file: SavedFile = field(repr=False)
+    _opened: "_Opened" = field(repr=False)
     _cells: Callable[[Sequence[str]], pd.DataFrame] = field(repr=False)
 
     @cached_property
     def sha256(self) -> str:
         """The checksum of the bytes that were read."""
-        with self._file.open() as stream:
+        with self._opened.file.open() as stream:
             return hashlib.file_digest(stream, "sha256").hexdigest()
 
     def as_typed(self, names: Sequence[str] | None = None) -> pd.DataFrame:
@@ -111,8 +111,9 @@ def read_table(
     InputError
         If the file is ambiguous, damaged or too large. The message names the place and the cure.
     """
-    request = {"text": text, "numeric": numeric, "target": target, "only": only}
-    table = load_table(path, encoding, sheet, missing, **request)
+    table = load_table(
+        path, encoding, sheet, missing, text=text, numeric=numeric, target=target, only=only
+    )
     attach_findings(table.frame, table.findings)
     return table.frame
 
@@ -122,13 +123,18 @@ def load_table(
     encoding: str | None = None,
     sheet: str | None = None,
     missing: Sequence[str] = (),
+    earlier: Table | None = None,
     **columns: Any,
 ) -> Table:
-    """Like ``read_table``, with the findings, the rows' places and the cells as typed."""
+    """Like ``read_table``, with the findings, the rows' places and the cells as typed.
+
+    An ``earlier`` table of the same file spares opening it again, which is slow for a workbook.
+    """
     path, request = Path(path).expanduser(), _Request(**columns)
-    file = SavedFile(path)
+    file = earlier._opened.file if earlier else SavedFile(path)
     try:
-        content, findings = _open(file, encoding, None if sheet is None else str(sheet))
+        opened = earlier._opened if earlier else _Opened(file, *_open(file, encoding, sheet))
+        content, findings = opened.content, list(opened.findings)
         reader = ColumnReader(Origin(str(path)), set(map(clean, _words(missing))), findings)
         if isinstance(content, Sheet):
             reader.findings += content.findings
@@ -151,7 +157,7 @@ def load_table(
     lines = frame.index.to_numpy(np.intp)
     frame = frame.reset_index(drop=True)
     attach_units(frame, {name: unit for name, unit in reader.units.items() if name in frame})
-    return Table(frame, reader.findings, lines, path, names, file, typed)
+    return Table(frame, reader.findings, lines, path, names, opened, typed)
 
 
 def load_needed(
@@ -174,6 +180,13 @@ def load_needed(
             given[own] = wanted
     attach_units(cells, given)
     return table, cells
+
+
+@dataclass(frozen=True)
+class _Opened:
+    file: SavedFile
+    content: Sheet | pd.DataFrame
+    findings: list[Finding]
 
 
 @dataclass(frozen=True)
@@ -201,7 +214,7 @@ def _open(
 ) -> tuple[Sheet | pd.DataFrame, list[Finding]]:
     head, source = file.head(_START_BYTES), file.name
     if head.startswith(_WORKBOOKS):
-        return Worksheet(file.whole(), source, sheet), []
+        return Worksheet(file.whole(), source, None if sheet is None else str(sheet)), []
     if head.startswith(b"PAR1") and b"\0" in head:
         return read_parquet(file.whole(), source), []
     if head.startswith(_ARCHIVES):

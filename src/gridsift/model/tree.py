@@ -108,10 +108,9 @@ class Tree(Struct, frozen=True, tag="tree", forbid_unknown_fields=True):
         """Each node's class probabilities. A node that no row reached has its parent's."""
         counts = np.array([node.counts for node in self.nodes])
         rows = np.array([[node.rows] for node in self.nodes])
-        reached = counts.any(axis=1).tolist()
         for index, node in enumerate(self.nodes):
             for child in node.children:
-                if not reached[child]:
+                if not any(self.nodes[child].counts):
                     counts[child], rows[child] = counts[index], min(rows[index, 0], 1.0)
         return shares_of(counts, rows, smooth)
 

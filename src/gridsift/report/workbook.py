@@ -2,46 +2,58 @@
 
 import io
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from datetime import datetime
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 from rich.cells import cell_len
 from xlsxwriter import Workbook
+from xlsxwriter.exceptions import FileCreateError
 from xlsxwriter.worksheet import Worksheet
 
 from gridsift.core.errors import InputError
+from gridsift.files.limits import MAX_SHEET_CELLS
 from gridsift.files.output import new_file
 
 HEADING = {"bold": True, "bg_color": "#EAF3FA", "bottom": 1}
 _MOST_ROWS, _MOST_COLUMNS = 1_048_575, 16_384  # of a sheet, below its heading
-_WIDEST = 70
+_WIDEST, _ROWS_FOR_WIDTHS = 70, 200
+_ROWS_AT_ONCE = 2000  # as Python's objects, which take ten times the memory
 # Not 007 or a long serial number, whose digits Excel would drop.
 _NUMBER = re.compile(r"-?(?:0|[1-9][0-9]{0,10})(?:\.[0-9]+)?(?:[eE][+-]?[0-9]{1,2})?")
 
 
 @contextmanager
-def new_workbook(path: Path) -> Iterator[Workbook]:
-    """A workbook that is written in place when the block ends. Its bytes never vary."""
+def new_workbook(path: Path, in_memory: bool = True) -> Iterator[Workbook]:
+    """A workbook that is written in place when the block ends. Its bytes never vary.
+
+    If it is not kept ``in_memory``, its rows must come in order, and wait in files beside it.
+    """
     buffer = io.BytesIO()
-    book = Workbook(buffer, {"in_memory": True})
+    spooled = {"constant_memory": True, "tmpdir": str(path.parent), "use_zip64": True}
+    book = Workbook(buffer, {"in_memory": True} if in_memory else spooled)
     book.set_properties({"created": datetime(2000, 1, 1)})
     yield book
-    book.close()
-    path.write_bytes(buffer.getvalue())
+    try:
+        book.close()
+    except FileCreateError as error:
+        raise error.args[0] from None  # the OSError, such as that of a full disk
+    path.write_bytes(buffer.getbuffer())
 
 
-def add_table(book: Workbook, title: str, rows: Sequence[Sequence[Any]]) -> Worksheet:
+def add_table(book: Workbook, title: str, rows: Iterable[Sequence[Any]]) -> Worksheet:
     """Add a sheet of these rows, the first of which is its heading."""
     sheet, heading = book.add_worksheet(title), book.add_format(HEADING)
-    for j, name in enumerate(rows[0]):
+    top = list(islice(rest := iter(rows), _ROWS_FOR_WIDTHS))
+    for j, name in enumerate(top[0]):
         write_text(sheet, 0, j, str(name), heading)
-        width = max(cell_len(_shown(row[j])) for row in rows[:200])
+        width = max(cell_len(_shown(row[j])) for row in top)
         sheet.set_column(j, j, min(max(width + 2, 9), _WIDEST))
-    for i, row in enumerate(rows[1:], start=1):
+    for i, row in enumerate(chain(top[1:], rest), start=1):
         for j, cell in enumerate(row):
             if isinstance(cell, bool):
                 sheet.write_boolean(i, j, cell)
@@ -71,24 +83,30 @@ def save_frames(
 ) -> None:
     """Write a command's tables, whole or not at all."""
     for frame in frames.values():
-        if len(frame) > _MOST_ROWS or frame.shape[1] > _MOST_COLUMNS:
+        if (
+            len(frame) > _MOST_ROWS
+            or frame.shape[1] > _MOST_COLUMNS
+            or frame.size > MAX_SHEET_CELLS
+        ):
             raise InputError(
                 "{out}: the table is too large for a sheet. End --out in .csv.", out=out
             )
-    with new_file(out, overwrite=overwrite, inputs=inputs) as file:
-        write_tables({title: _rows(frame) for title, frame in frames.items()}, file)
+    with (
+        new_file(out, overwrite=overwrite, inputs=inputs) as file,
+        new_workbook(file, in_memory=False) as book,
+    ):
+        for title, frame in frames.items():
+            rows = zip(*(_cells(cells) for _, cells in frame.items()), strict=True)
+            add_table(book, title, chain([list(frame.columns)], rows))
 
 
-def _rows(frame: pd.DataFrame) -> list[Sequence[Any]]:
-    return [list(frame.columns), *zip(*(_cells(cells) for _, cells in frame.items()), strict=True)]
-
-
-def _cells(cells: pd.Series) -> list[Any]:
+def _cells(cells: pd.Series) -> Iterator[Any]:
     """Numbers that were kept as typed become numbers again, unless their column is one of codes."""
-    values = cells.tolist()
+    starts = range(0, len(cells), _ROWS_AT_ONCE)
+    values = chain.from_iterable(cells.iloc[at : at + _ROWS_AT_ONCE].tolist() for at in starts)
     if cells.dtype != "str" or cells.str.fullmatch(r"0[0-9]+|[0-9]{12,}").any():
         return values
-    return [float(v) if isinstance(v, str) and _NUMBER.fullmatch(v) else v for v in values]
+    return (float(v) if isinstance(v, str) and _NUMBER.fullmatch(v) else v for v in values)
 
 
 def _shown(cell: Any) -> str:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from gridsift.core.types import Floats
 from gridsift.data.dataset import SAMPLE_ROWS, Dataset, effective_count
@@ -37,7 +38,7 @@ class Models:
     ) -> None:
         self.data, self._settings, self._n_jobs, self._given = data, settings, n_jobs, built
         self._fits: dict[str, Fitted] = {}
-        self._tried: dict[str, list[tuple[Floats, float, int]]] = {}
+        self._tried: dict[str, list[tuple[ArrayLike, float, int]]] = {}
 
     def __getitem__(self, model: str) -> Fitted:
         """Fit what a ``--model`` value comes to. With no columns, each can only guess."""

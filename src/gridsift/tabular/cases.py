@@ -52,9 +52,9 @@ def frame_cases(model: Model, frame: pd.DataFrame, request: Request, source: Tex
 
 
 def file_cases(model: Model, path: Path, request: Request, **reading: Any) -> Cases:
-    """Each model gets the columns as its own training had them, so each reads the file."""
+    """Each model gets the columns as its own training had them, so each reads the cells."""
     table, cells = load_for(model, path, request.columns, **reading)
-    source = Text.verbatim(str(path))
+    source, reading = Text.verbatim(str(path)), reading | {"earlier": table}
     roles = _roles(model, table.names, request, source)
     labels = [each for each in (roles.group, *roles.methods.values()) if isinstance(each, str)]
     kinds = dict.fromkeys(labels, True) | {roles.target: not model.grades}
