@@ -116,6 +116,13 @@ def test_real_tables_of_independent_rows_are_shuffled(name):
     assert prepared(X.assign(y=y)).dependence.split == "shuffled"
 
 
+def test_large_clumps_that_hold_all_classes_alike_are_no_units():
+    random = np.random.default_rng(0)
+    X = random.normal(size=(20, 6))[random.integers(20, size=4000)]
+    own = random.normal(size=X.shape)
+    assert prepared(field.table_of(X + 0.1 * own, own[:, 0] > 0)).dependence.split == "shuffled"
+
+
 def test_an_episode_is_never_cut():
     log = made(field.episodes)
     blocks = pd.Series(prepared(log).data.units)

@@ -19,6 +19,7 @@ _NEIGHBOURS, _LINKS, _FEWEST_ROWS = 64, 6, 40
 _FEWEST_VALUES = 12  # a column of fewer puts all rows in clumps
 _LONGEST_CHAIN = 12_000  # average linkage takes the square of this in memory
 _WINDOWS = 1, 3, 8
+_THINNING, _FEWEST_THINNED = 4, 200  # so clumps have 16 to 64 rows at some step
 _AT_ONCE = 4000  # rows whose distances to the probes are in memory together
 # The chance of a row's widest gap, and the share of rows with such gaps that shows clumps. In 17
 # public tables of independent rows the shares are at most 0.28 and 0.02, and 0.39 in one class.
@@ -45,34 +46,48 @@ def find_clumps(ranks: Ranks, y: Ints) -> Ints | None:
     """Number the rows of each clump alike, or give None if clumps are rare.
 
     A row lies in a clump if the distances to its nearest rows have a gap that chance would not
-    leave. A few rows are probed for that, and their gaps give the distance that links all.
+    leave. A few rows are probed for that, and their gaps give the distance that links all. The
+    gap of a large clump lies beyond the nearest rows, and shows in a thinned table.
     """
     fine = [len(np.unique(column[:10_000])) >= _FEWEST_VALUES for column in ranks.shares.T]
     first, places = _distinct(ranks.shares, np.array(fine, dtype=np.bool_))
     if sum(fine) < 2 or len(first) < _FEWEST_ROWS:
         return None
     points = _dithered(ranks.shares, first, np.flatnonzero(fine))
-    probes = sample_rows(y[first], _PROBES, 0, rare=_PROBES_IN_A_CLASS)
-    gaps = _widest_gaps(points, y[first], probes)
-    if not (clumped := _clumped(gaps, y[first], probes)).any():
-        return None
+    some, classes = points, y[first]
+    while (reach := _reach(some, classes, thinned=some is not points)) is None:
+        if len(some) < _THINNING * _FEWEST_THINNED:
+            return None
+        kept = np.random.default_rng(0).choice(len(some), len(some) // _THINNING, replace=False)
+        some, classes = some[kept], classes[kept]
 
-    inside, outside = gaps.inside[clumped], gaps.outside[clumped]
-    reach = min(2 * np.median(inside), np.median(np.sqrt(inside * outside)))
-    clumps = _linked(points, reach)[places]
-
+    clumps = _linked(some, reach)
+    clumps = (clumps if some is points else clumps[KDTree(some).query(points)[1]])[places]
     too_large = np.bincount(clumps, 1 / np.bincount(y)[y]) > _MOST_OF_CLASS
     clumps = np.where(too_large[clumps], len(points) + places, clumps)
     return clumps if len(np.unique(clumps)) < len(points) else None
 
 
-def _clumped(gaps: _Gaps, y: Ints, probes: Ints) -> Mask:
+def _reach(points: Floats, y: Ints, thinned: bool) -> float | None:
+    """The distance that links the rows of a clump, if there are clumps."""
+    probes = sample_rows(y, _PROBES, 0, rare=_PROBES_IN_A_CLASS)
+    gaps = _widest_gaps(points, y, probes)
+    if not (clumped := _clumped(gaps, y, probes, thinned)).any():
+        return None
+    inside, outside = gaps.inside[clumped], gaps.outside[clumped]
+    return float(min(2 * np.median(inside), np.median(np.sqrt(inside * outside))))
+
+
+def _clumped(gaps: _Gaps, y: Ints, probes: Ints, thinned: bool) -> Mask:
     """The probes that lie in clumps, if such are common in the table or in one class."""
     classes, sizes = y[probes], np.bincount(y)
     probed = np.bincount(classes, minlength=len(sizes))
     weights = (sizes / probed.clip(1))[classes] / len(y)
     slight, stark = gaps.chance < _SLIGHT, gaps.chance < _STARK
-    if weights @ slight > _SLIGHT_SHARE or weights @ (slight * gaps.telling) > _TELLING:
+    common, telling = weights @ slight > _SLIGHT_SHARE, weights @ (slight * gaps.telling) > _TELLING
+    if thinned:  # a large clump that holds all classes alike is a way of operating, and no unit
+        return slight & (common and telling)
+    if common or telling:
         return slight
     if weights @ stark > _STARK_SHARE:
         return stark
