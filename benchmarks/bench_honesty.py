@@ -14,7 +14,7 @@ from gridsift.study.intake import Intake
 from gridsift.study.preparation import prepare
 from gridsift.study.run import learn_and_test
 from gridsift.study.settings import Settings
-from tests.field_tables import DEPENDENT, INDEPENDENT, USEFUL
+from tests.field_tables import DEPENDENT, INDEPENDENT, OVERSAMPLED, USEFUL
 
 SEEDS = int(os.environ.get("HONESTY_SEEDS", "40"))
 
@@ -52,7 +52,7 @@ def figure(kind, make, useful=None, seeds=range(SEEDS)):
 
 
 def run(shapes):
-    for kind, make in (INDEPENDENT | DEPENDENT).items():
+    for kind, make in (INDEPENDENT | DEPENDENT | OVERSAMPLED).items():
         yield figure(kind, make)
     for kind, (make, useful) in USEFUL.items():
         yield figure(kind, make, useful)

@@ -9,6 +9,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 from scipy.signal import lfilter
+from scipy.spatial.distance import cdist
 
 FRESH = 6000
 
@@ -66,6 +67,18 @@ def units(random, fresh=False, sizes=(12,) * 40, spread=0.25, name=None, shuffle
     return table.sample(frac=1, random_state=0, ignore_index=True) if shuffled else table
 
 
+def oversampled(random, fresh=False, times=4):
+    """SMOTE: each fault gets further rows, on the lines to its five nearest fellows."""
+    X = random.normal(size=(FRESH if fresh else 200, 6))
+    y = X[:, 0] + 0.8 * random.normal(size=len(X)) > 0.8
+    if fresh:
+        return table_of(X, y)
+    faults, parents = X[y], np.arange(y.sum()).repeat(times)
+    near = cdist(faults, faults).argsort()[parents, random.integers(1, 6, len(parents))]
+    made = faults[parents] + random.random((len(parents), 1)) * (faults[near] - faults[parents])
+    return table_of(np.vstack([X, made]), np.append(y, [True] * len(made)))
+
+
 def designs(random, fresh=False):
     """A true category: each design has its own limit for ``x0``, and its own level of ``x1``."""
     design, X = random.integers(12, size=(n := FRESH if fresh else 600)), random.normal(size=(n, 4))
@@ -99,8 +112,10 @@ DEPENDENT = {
     "units with a name": partial(units, spread=0.4, name="where"),
     "units without one": units,
     "units without one, in order": partial(units, spread=0.5, shuffled=False),
+    "large units without one": partial(units, sizes=(100,) * 30, spread=0.2),
     "units of uneven size": partial(units, sizes=(1,) * 200 + (25,) * 10, name="transformer"),
 }
+OVERSAMPLED = {"oversampled faults": oversampled}
 USEFUL = {
     "a true category": (designs, {"x0", "design"}),
     "a sweep": (sweep, {"voltage_kV"}),

@@ -31,6 +31,18 @@ def no_class(rows: pd.Index, target: str) -> list[Finding]:
     return [] if rows.empty else [Finding("no_class", message, (target,))]
 
 
+def interpolated(rows: pd.Index) -> list[Finding]:
+    message = Text(
+        "Left out: {n:,} rows that each lie on the line between two others of their class "
+        "({places}). Oversampling, such as SMOTE, makes such rows, and they would give the test "
+        "rows away. To favour rare classes, pass --balance. If they were measured, pass "
+        "--independent.",
+        n=len(rows),
+        places=listing(rows, 3, quoted=False),
+    )
+    return [] if rows.empty else [Finding("interpolated_rows", message, serious=True)]
+
+
 def no_group(names: pd.Series) -> list[Finding]:
     """Rows without a name may belong together all the same, which would lift the score."""
     rows = names.index[names.isna()]

@@ -19,6 +19,7 @@ from gridsift.model.model import Model
 from gridsift.study import findings, screening
 from gridsift.study.comparison import answers_of, find_method
 from gridsift.study.dependence.detection import Dependence, find_dependence
+from gridsift.study.dependence.interpolation import find_interpolated
 from gridsift.study.dependence.names import filled_down
 from gridsift.study.grades import grade_names, graded
 from gridsift.study.intake import Intake, Reason
@@ -33,7 +34,7 @@ _COMPARED = Reason("compared", Text("it holds the verdicts of a method that is c
 
 @dataclass(frozen=True)
 class Prepared:
-    """The rows that have a class, as a ``frame`` and as ``data``.
+    """The rows that have a class and were not interpolated, as a ``frame`` and as ``data``.
 
     ``data`` has the features, sorted by name so that their order in the table changes nothing.
     ``settings`` spells columns as the table does, and ``copies`` numbers equal rows alike.
@@ -86,15 +87,27 @@ def prepare(intake: Intake, settings: Settings) -> Prepared:
     intake = replace(intake, no_features={**intake.no_features, **compared})
 
     left_out = _screened(frame, intake, settings)
-    columns, X = learn_columns(frame[sorted({*frame} - {target, *left_out})], settings.nominal)
-    data = Dataset.unweighted(X, y[labelled], columns, len(classes))
 
-    dependence = _dependence(frame, data, intake, settings, left_out, labelled)
+    def coded(frame: pd.DataFrame, rows: Mask) -> tuple[Dataset, Dependence]:
+        columns, X = learn_columns(frame[sorted({*frame} - {target, *left_out})], settings.nominal)
+        data = Dataset.unweighted(X, y[rows], columns, len(classes))
+        return data, _dependence(frame, data, intake, settings, left_out, rows)
+
+    (data, dependence), made_rows = coded(frame, labelled), frame.index[:0]
+    declared = settings.independent or intake.units is not None
+    series = dependence.split == "blocks"
+    if not (declared or dependence.clock) and (made := find_interpolated(data, series)).any():
+        measured = labelled.copy()
+        measured[labelled] = ~made
+        made_rows, frame = frame.index[made], frame[~made]
+        verdicts = {name: answers[~made] for name, answers in verdicts.items()}
+        data, dependence = coded(frame, measured)
+
     group = dependence.group
     names = {group, *dependence.unit_names} - {None, *settings.use, *settings.pin}
     left_out |= {name: screening.GROUP for name in frame if name in names}
     if names:
-        data = data.select([j for j, column in enumerate(columns) if column.name not in names])
+        data = data.select([j for j, each in enumerate(data.columns) if each.name not in names])
     if dependence.units is not None:
         data = data.with_units(dependence.units)
     if group and data.n_units == 1:
@@ -116,6 +129,7 @@ def prepare(intake: Intake, settings: Settings) -> Prepared:
     notes = [
         *intake.findings,
         *findings.no_class(whole.index[~labelled], target),
+        *findings.interpolated(made_rows),
         *(findings.no_group(filled_down(frame[settings.group])) if settings.group else ()),
         *(structs.replace(typo, serious=True) for typo in typos),
         *(typo for cells in nominal for typo in label_findings(cells)),
