@@ -45,7 +45,9 @@ def test_a_new_name_is_pointed_out_and_a_near_miss_more_so():
 
 
 @pytest.mark.parametrize(
-    ("mark", "confirmed"), [("是", True), (1.0, True), ("x", True), ("FALSE", False), (0, False)]
+    ("mark", "confirmed"),
+    [(mark, True) for mark in ("是", "已确认", 1.0, "x", "√", "Nora")]
+    + [(mark, False) for mark in ("FALSE", 0, "", "No", "not yet", "？", "/", "待确认", "不确定")],
 )
 def test_confirmed(mark, confirmed):
     labels, _ = read(("x", "ring", mark), columns=["Level Id", "Scheme", "Confirmed"])

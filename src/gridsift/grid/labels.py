@@ -18,7 +18,7 @@ from gridsift.grid.readers.builder import plain_id, voltage
 from gridsift.grid.schemes import OTHER_NAMES, UNKNOWN, labelled, scheme_name
 
 LABEL_COLUMNS = ("level_id", "scheme", "confirmed", "substation", "nominal_kv", "structure", "rule")
-_NO = {"", "0", "no", "n", "false", "f", "-", "×", "否", "不", "假", "未确认"}
+_NOT_CONFIRMED = re.compile(r"|0|no?|not .+|f|false|n/a|#n/a|pending|[-/×?]+|[否假]|[不未待].*")
 _NO_SCHEME = {"", "-", "/", "?", "？", "#N/A"}
 _ROUNDED = re.compile(r"\d([.,]\d+)?E\+\d+|\d{15}0+", re.IGNORECASE)
 _NUMBER_OR_DATE = re.compile(r"[\d.,:/ +\-Ee年月日]*|\d+-[A-Za-z]{3}|[A-Za-z]{3}-\d+")
@@ -70,7 +70,8 @@ def read_labels(
         unedited = bool(
             concluded and spellings.get(_spelling(concluded[1]), concluded[1]) == scheme
         )
-        level, confirmed = finder.find(row, place), folded(row["confirmed"]) not in _NO
+        level = finder.find(row, place)
+        confirmed = not _NOT_CONFIRMED.fullmatch(folded(row["confirmed"]))
         id = row["level_id"] or row["substation"]
         rows.append(
             LabelRow(

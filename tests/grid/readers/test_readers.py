@@ -301,6 +301,26 @@ def test_models_as_other_programs_write_them(file, scheme, counts, shipped):
     assert counts.items() <= count_kinds(grid.devices).items()
 
 
+@pytest.mark.parametrize(
+    ("stated", "others", "kv"),
+    [
+        (220, [], 220),
+        (220_000, [], 220),
+        (400, [10_000], 0.4),
+        (480, [120], 0.48),
+        (440, [230, 138], 440),
+        (660, [750, 330], 660),
+        (440, [13.8], 440),
+    ],
+)
+def test_cim_voltages_in_volts_or_kilovolts(stated, others, kv, model):
+    bases = rdf(*(("BaseVoltage", f"kv{n}", {"nominalVoltage": str(n)}) for n in others))
+    cgmes(model, DOUBLE_BUS)
+    text = model.read_text("utf-8").replace(">220<", f">{stated}<")
+    model.write_text(text.replace("</rdf:RDF>", bases.split("\n", 2)[2]), "utf-8")
+    assert read_grid(model).levels[0].nominal_kv == kv
+
+
 @needs_shared
 def test_names_voltages_and_files_that_mislead():
     assert list(read_grid(INPUTS / "same-name-stations.CIME").stations) == [

@@ -53,7 +53,9 @@ _RDF = "{http://www.w3.org/1999/02/22-rdf-syntax-ns#}"
 _PROFILE = re.compile(rb"Model\.profile>([^<]+)</")
 # CGMES gives kilovolts, and other CIM profiles volts. No file says which.
 _MOST_KV = 1500
-_ONLY_IN_VOLTS = (208, 277, 415, 440, 480, 600, 660, 690)  # standard low voltages
+# Standard low voltages. The second kind are common in kilovolts too.
+_LOW_VOLTS = {208, 277, 415, 440, 480, 600, 660, 690}
+_VOLTS_OR_KV = {110, 115, 120, 127, 220, 230, 240, 380, 400, 1000}
 
 Place = tuple[str | None, Station, float | None]
 """A voltage level's own id, its station and its voltage."""
@@ -231,8 +233,11 @@ class CgmesModel:
 
 def _are_volts(voltages: list[float]) -> bool:
     """Whether one file's base voltages are in volts. In volts, none would be below 100."""
-    telling = [value > _MOST_KV or value in _ONLY_IN_VOLTS for value in voltages]
-    return any(telling) and not any(0 < value < 100 for value in voltages)
+    stated = set(voltages) - {0}
+    if max(stated, default=0) > _MOST_KV:
+        return min(stated) >= 100
+    # Some grids have 440 kV or 660 kV, but beside others, such as 138 kV, that are no low voltage.
+    return bool(stated & _LOW_VOLTS) and stated <= _LOW_VOLTS | _VOLTS_OR_KV
 
 
 def _reference(text: str) -> str:
