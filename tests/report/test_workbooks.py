@@ -87,9 +87,9 @@ def test_libreoffice_gives_the_models_answers(tmp_path, monkeypatch):
         assert all(note for label, note in zip(labels, notes, strict=True) if label is None)
 
 
-def test_text_stays_text_and_numbers_become_numbers(tmp_path):
+def test_text_stays_text(tmp_path):
     texts = ["=1+1", "http://a.b", "<r>x</r>", "{=A1}"]
-    frame = pd.DataFrame({"=name": texts, "H2": ["1.5", "<0.1", "", "7"], "id": ["007", *"123"]})
+    frame = pd.DataFrame({"=name": texts, "H2": [1.5, "<0.1", "", 7], "id": ["007", *"123"]})
     frame["rule"] = pd.array([1, None, 2, 3])
     save_frames({"Answers": frame}, tmp_path / "a.xlsx", overwrite=False, inputs=[])
     sheet = openpyxl.load_workbook(tmp_path / "a.xlsx").active

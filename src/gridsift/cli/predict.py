@@ -75,7 +75,7 @@ def predict(
         answers, findings, verdicts = found.answers, found.findings, found.summary()
     elif len(paths) == 1:
         answers, findings = predict_table(
-            model, paths[0], threshold, console.lang, columns, **reading
+            model, paths[0], threshold, console.lang, columns, is_workbook, **reading
         )
     else:
         raise InputError("Give one table, or any number of recordings.")

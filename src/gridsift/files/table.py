@@ -28,6 +28,7 @@ from gridsift.files.parquet import read_parquet
 from gridsift.files.rows import data_rows, is_blank
 from gridsift.files.saved import SavedFile
 from gridsift.files.sheet import Body, Origin, Sheet
+from gridsift.files.sheet_cells import sheet_cells
 from gridsift.files.text import SavedText
 from gridsift.files.units import convert, power_between
 from gridsift.files.workbook import Worksheet
@@ -58,6 +59,7 @@ class Table:
     names: list[str]
     _opened: "_Opened" = field(repr=False)
     _cells: Callable[[Sequence[str]], pd.DataFrame] = field(repr=False)
+    _reader: ColumnReader = field(repr=False)
 
     @cached_property
     def sha256(self) -> str:
@@ -71,6 +73,14 @@ class Table:
         columns = (
             {name: _typed(cells) for name, cells in self._cells(names).items()} if names else {}
         )
+        return pd.DataFrame(columns, self.frame.index, copy=False)
+
+    def for_a_sheet(self) -> pd.DataFrame:
+        """Like `as_typed`, but with numbers and dates where the file has those."""
+        columns = {
+            name: sheet_cells(cells, _typed(cells), self.frame.get(name), self._reader)
+            for name, cells in self._cells(self.names).items()
+        }
         return pd.DataFrame(columns, self.frame.index, copy=False)
 
 
@@ -157,7 +167,7 @@ def load_table(
     lines = frame.index.to_numpy(np.intp)
     frame = frame.reset_index(drop=True)
     attach_units(frame, {name: unit for name, unit in reader.units.items() if name in frame})
-    return Table(frame, reader.findings, lines, path, names, opened, typed)
+    return Table(frame, reader.findings, lines, path, names, opened, typed, reader)
 
 
 def load_needed(

@@ -1,10 +1,9 @@
 """Excel workbooks. Text is always written as text, so no cell of a user's can become a formula."""
 
 import io
-import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from datetime import datetime
+from datetime import date, datetime
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any
@@ -23,8 +22,6 @@ HEADING = {"bold": True, "bg_color": "#EAF3FA", "bottom": 1}
 _MOST_ROWS, _MOST_COLUMNS = 1_048_575, 16_384  # of a sheet, below its heading
 _WIDEST, _ROWS_FOR_WIDTHS = 70, 200
 _ROWS_AT_ONCE = 2000  # as Python's objects, which take ten times the memory
-# Not 007 or a long serial number, whose digits Excel would drop.
-_NUMBER = re.compile(r"-?(?:0|[1-9][0-9]{0,10})(?:\.[0-9]+)?(?:[eE][+-]?[0-9]{1,2})?")
 
 
 @contextmanager
@@ -48,6 +45,7 @@ def new_workbook(path: Path, in_memory: bool = True) -> Iterator[Workbook]:
 def add_table(book: Workbook, title: str, rows: Iterable[Sequence[Any]]) -> Worksheet:
     """Add a sheet of these rows, the first of which is its heading."""
     sheet, heading = book.add_worksheet(title), book.add_format(HEADING)
+    day, moment = (book.add_format({"num_format": "yyyy-mm-dd" + t}) for t in ("", " hh:mm:ss"))
     top = list(islice(rest := iter(rows), _ROWS_FOR_WIDTHS))
     for j, name in enumerate(top[0]):
         write_text(sheet, 0, j, str(name), heading)
@@ -59,7 +57,11 @@ def add_table(book: Workbook, title: str, rows: Iterable[Sequence[Any]]) -> Work
                 sheet.write_boolean(i, j, cell)
             elif isinstance(cell, str):
                 write_text(sheet, i, j, cell)
-            elif not pd.isna(cell):
+            elif pd.isna(cell):
+                continue
+            elif isinstance(cell, date):
+                sheet.write_datetime(i, j, cell, moment if isinstance(cell, datetime) else day)
+            else:
                 sheet.write_number(i, j, cell)
     sheet.freeze_panes(1, 0)
     return sheet
@@ -101,12 +103,8 @@ def save_frames(
 
 
 def _cells(cells: pd.Series) -> Iterator[Any]:
-    """Numbers that were kept as typed become numbers again, unless their column is one of codes."""
     starts = range(0, len(cells), _ROWS_AT_ONCE)
-    values = chain.from_iterable(cells.iloc[at : at + _ROWS_AT_ONCE].tolist() for at in starts)
-    if cells.dtype != "str" or cells.str.fullmatch(r"0[0-9]+|[0-9]{12,}").any():
-        return values
-    return (float(v) if isinstance(v, str) and _NUMBER.fullmatch(v) else v for v in values)
+    return chain.from_iterable(cells.iloc[at : at + _ROWS_AT_ONCE].tolist() for at in starts)
 
 
 def _shown(cell: Any) -> str:

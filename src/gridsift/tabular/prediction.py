@@ -18,6 +18,7 @@ def predict_table(
     threshold: float,
     lang: Language,
     columns: Mapping[str, str],
+    for_a_sheet: bool = False,
     **reading: Any,
 ) -> tuple[pd.DataFrame, list[Finding]]:
     """Return the table as it was typed with the answers after it, and what the user should know."""
@@ -26,7 +27,7 @@ def predict_table(
     answers, findings = model.answer(cells, threshold, lang)
     answers["probability"] = answers["probability"].round(6)
 
-    typed, renamed = table.as_typed(), {}
+    typed, renamed = table.for_a_sheet() if for_a_sheet else table.as_typed(), {}
     for name in typed.columns.intersection(answers.columns):
         renamed[name] = f"input_{name}"
         while renamed[name] in typed:
