@@ -148,3 +148,10 @@ def test_rows_without_a_group_are_named(table):
     problem = prepared(table.assign(site=sites), target="fault", group="site")
     assert problem.data.n_units == 7 + 30
     assert "unit by itself: 30 rows (70, 71," in messages(problem)["no_group"]
+
+
+def test_no_measurement_is_suggested_as_the_target():
+    n = np.arange(300)
+    table = pd.DataFrame({"ppm": n % 40, "tan": n % 8 / 7, "code": n % 3, "index": n / 7})
+    with pytest.raises(InputError, match=r"such as 'code'\. Or cut it"):
+        prepared(table, target="index")

@@ -121,7 +121,10 @@ def _advice(frame: pd.DataFrame, target: str) -> Text:
     top = frame.drop(columns=target).head(100_000)
     counts = top.nunique()
     likely = counts[counts.between(2, min(50, len(top) // 2))].index
-    words_first = sorted(likely, key=lambda name: holds_numbers(top[name]))
+    # Whole numbers with many values are more often a measurement than codes of classes.
+    codes = (name for name in likely if counts[name] <= 10 or not holds_numbers(top[name]))
+    plain = (name for name in codes if holds_classes(top[name]))
+    words_first = sorted(plain, key=lambda name: holds_numbers(top[name]))
     if not words_first:
         return Text("Name the column of classes with --target.")
     return Text(
