@@ -119,6 +119,13 @@ def test_rules_are_told_that_a_compared_model_learned_from_the_rows(saved, tmp_p
         assert ("training_rows" in [each.kind for each in found.result.findings]) == expected
 
 
+def test_a_larger_table_that_holds_all_training_rows_is_told_so(study):
+    for n_training, expected in (400, True), (200, False):
+        table = pd.concat([gases(0)[:n_training], gases(1, n=2000)], ignore_index=True)
+        kinds = [each.kind for each in evaluate(study.model, table).result.findings]
+        assert ("training_rows" in kinds) == expected
+
+
 def test_one_common_reading_does_not_make_new_rows_seem_learned():
     random = np.random.default_rng(0)
     training = np.append(np.zeros(100), random.random(100))[:, None]

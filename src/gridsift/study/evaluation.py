@@ -30,6 +30,7 @@ from gridsift.study.target import MAX_CLASSES
 _WORTH_SAYING = 0.02  # a smaller fall in accuracy changes no decision, however sure it is
 _RULED_OUT = 0.1  # a model holds only if the rows rule out a fall of this size
 _MANY_SEEN = 0.2  # fewer training rows among the new ones lift a score by a point or two at most
+_SOME_SEEN, _NEARLY_ALL = 0.05, 0.9
 
 Standing = Literal["holds", "fallen", "unclear"]
 
@@ -208,7 +209,9 @@ def seen_by_compared(name: str, method: Model, cells: pd.DataFrame) -> list[Find
 def _seen_before(sketch: Sketch, X: Floats) -> list[Finding]:
     """Rows that the model learned from cannot show that it holds."""
     n_seen, n_judged = sketch.seen(X)
-    if n_seen <= (sketch.repeated + _MANY_SEEN) * n_judged + 2:  # two may agree by luck
+    # A table that holds all the training rows has often been made from them, by oversampling.
+    worth_saying = _SOME_SEEN if n_seen > _NEARLY_ALL * len(sketch.checksums) else _MANY_SEEN
+    if n_seen <= (sketch.repeated + worth_saying) * n_judged + 2:  # two may agree by luck
         return []
     message = Text(
         "The model learned from about {share:.0%} of these rows, so its score here is too hopeful. "
