@@ -18,6 +18,10 @@ AS_SAVED = {
     "sorted": lambda table: table.sort_values(["y", "x1"]),
     "three decimals": lambda table: table.round(3),
     "six digits": lambda table: table.map(lambda x: x if isinstance(x, str) else float(f"{x:.6g}")),
+    "four digits": lambda table: table.map(
+        lambda x: x if isinstance(x, str) else float(f"{x:.4g}")
+    ),
+    "with a column added later": lambda table: table.assign(size=np.hypot(table.x0, table.x1)),
     "single precision": lambda table: table.astype(dict.fromkeys(table.columns[:-1], "f4")),
     "with a gap and a label": lambda table: table.assign(
         x0=table.x0.mask(table.index == 0),
@@ -57,6 +61,39 @@ def test_a_sweep_with_straight_responses_keeps_its_rows():
         assert len(prepared(rows).frame) == len(rows)
 
 
+def at_power_factors(random, n=300):
+    S, factor = random.uniform(100, 1000, n), random.choice([0.8, 0.85, 0.9, 0.95, 1], n)
+    table = pd.DataFrame({"S": S, "P": S * factor, "Q": S * np.sqrt(1 - factor**2), "I": S / 0.693})
+    return table.assign(y=S / factor + random.normal(0, 80, n) > 750)
+
+
+def under_outages(random, loads):
+    slopes, bases = random.normal(80, 30, (2, 20, 1, 6))
+    flows = (slopes * loads[:, None] + bases).reshape(-1, 6)
+    return field.table_of(flows, flows.max(axis=1) > 210)
+
+
+PROPORTIONAL = {
+    "five power factors": at_power_factors,
+    "outages at even loads": lambda random: under_outages(random, np.linspace(0.6, 1.3, 15)),
+    "outages at any load": lambda random: under_outages(random, random.uniform(0.6, 1.3, 40)),
+}
+
+
+@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("decimals", [2, 15])
+@pytest.mark.parametrize("kind", PROPORTIONAL)
+def test_quantities_that_follow_a_load_keep_their_rows(kind, decimals, seed):
+    table = PROPORTIONAL[kind](np.random.default_rng(seed)).round(decimals)
+    assert len(prepared(table.sample(frac=1, random_state=0)).frame) == len(table)
+
+
+def test_a_table_with_groups_keeps_its_rows():
+    table = field.oversampled(np.random.default_rng(0))
+    table = table.assign(unit=table.index // 5)
+    assert len(prepared(table, target="y", group="unit").frame) == len(table)
+
+
 @pytest.mark.parametrize("columns", [1, 2, 3, 6])
 @pytest.mark.parametrize("decimals", [2, 3, 15])
 @pytest.mark.parametrize("copies", [4, 12])
@@ -82,7 +119,8 @@ def test_a_log_keeps_its_filled_gaps(clock):
 )
 def test_real_tables_keep_their_rows(name):
     X, y = real_table(name)
-    assert len(prepared(X.assign(y=y)).frame) == len(X)
+    for table in X.assign(y=y), X.assign(y=y).sample(frac=1, random_state=0):
+        assert len(prepared(table).frame) == len(X)
 
 
 @needs_shared

@@ -94,7 +94,7 @@ def prepare(intake: Intake, settings: Settings) -> Prepared:
         return data, _dependence(frame, data, intake, settings, left_out, rows)
 
     (data, dependence), made_rows = coded(frame, labelled), frame.index[:0]
-    declared = settings.independent or intake.units is not None
+    declared = settings.independent or settings.group or intake.units is not None
     series = dependence.split == "blocks"
     if not (declared or dependence.clock) and (made := find_interpolated(data, series)).any():
         measured = labelled.copy()

@@ -1,10 +1,12 @@
 """Rows that were made, not measured: each lies on the straight line between two of its class.
 
-Oversampling (SMOTE) makes such rows, and they carry their parents into every fold.
+Oversampling (SMOTE) makes such rows, and they carry their parents into every fold. Measured rows
+lie on lines too, wherever quantities are proportional to a load. But only oversampling spins a web:
+lines that meet at their ends, with rows anywhere along them.
 """
 
 from itertools import islice
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 import pandas as pd
@@ -12,22 +14,25 @@ from scipy.spatial import KDTree
 
 from gridsift.core.types import Floats, Ints, Mask
 from gridsift.data.dataset import Dataset
-from gridsift.study.dependence.series import is_sweep
 
 _FEWEST_ROWS, _MOST_ROWS = 12, 100_000  # of a class; with more, the search outlasts the study
 _FEWEST_COLUMNS, _MOST_COLUMNS, _FEWEST_VALUES = 3, 16, 12
 _NEIGHBOURS, _PROBES, _AT_ONCE = 48, 40, 200
 _MANY, _BY_CHANCE = 6, 3  # probes; in 22 public tables of measured rows, at most 2 lie between
 _LEAST_ODDS = 100  # against a row's lying on a given line by chance
+_ODDS_A_MISS = 30  # more for each column that is off the line, as a ratio that was added later is
 _ROUNDINGS = 1.5  # in steps: the row and both ends may have been rounded
-_APART = 3.5  # steps from an end; twice as many spare no more of 1,344 tables of near copies
+_SINGLE = 2e-7  # any number may have been stored in single precision
+_APART = 3.5  # steps from an end: beyond the jitter of a last digit
 _ASIDE = 0.37  # of the way to other rows; no simple fraction, which a grid of settings would hold
+_STRAIGHT = 0.95  # the cosine beyond which two lines from one row are the same curve
+_IN_THE_WEB = 0.1  # of the lines; with three new rows for ten old ones it is about 0.2
 
 
 def find_interpolated(data: Dataset, series: bool) -> Mask:
-    """The rows between two others, in each class where far more lie so than chance would put.
+    """The rows between two others, in each class that was oversampled.
 
-    The steps of a sweep are no such rows, nor are those of a smooth ``series``.
+    The rows of a smooth ``series`` lie between an earlier and a later one, which shows nothing.
     """
     made, numeric = np.zeros(len(data.y), np.bool_), np.flatnonzero(data.n_values == 0)
     for k in np.flatnonzero(np.bincount(data.y) <= _MOST_ROWS):
@@ -41,9 +46,10 @@ def find_interpolated(data: Dataset, series: bool) -> Mask:
         if len(points) < _FEWEST_ROWS or np.count_nonzero(np.ptp(points, 0)) < _FEWEST_COLUMNS:
             continue
         spaces = _Space.both(points[:, np.ptp(points, 0) > 0])
-        if any(_is_oversampled(space, first if series else None) for space in spaces):
-            made[rows] = _all_between(spaces)[places]
-    return made & (made.any() and not is_sweep(data))
+        if any(_has_lines(space, first if series else None) for space in spaces):
+            between = _all_between(spaces)
+            made[rows] = between[places] & any(_is_web(space, between) for space in spaces)
+    return made
 
 
 def _distinct(cells: Floats) -> tuple[Ints, Ints]:
@@ -53,30 +59,65 @@ def _distinct(cells: Floats) -> tuple[Ints, Ints]:
     return first, places
 
 
+class _Lines(NamedTuple):
+    """For some spots: if each is ``on`` a line, its two ``ends``, and its ``share`` of the way."""
+
+    on: Mask
+    ends: Ints
+    share: Floats
+
+
 class _Space(NamedTuple):
-    """Distinct ``points``, how they were rounded, and the ``scale`` that says which are near."""
+    """Distinct ``points``, and the ``scale`` that says which are near.
+
+    A column was rounded to its ``steps``, or to its number of significant ``digits``.
+    """
 
     points: Floats
     steps: Floats
-    precision: float
+    digits: Ints
     scale: Floats
 
     @classmethod
-    def both(cls, points: Floats) -> list["_Space"]:
+    def both(cls, points: Floats) -> list[Self]:
         """Parents were neighbours either after scaling, or as the numbers stood."""
         gaps = np.diff(np.sort(points, axis=0), axis=0)
         steps = gaps.min(axis=0, where=gaps > 0, initial=np.inf)
-        six_digits = all(float(f"{x:.6g}") == x for x in points[:_PROBES].flat)
-        precision = 1e-5 if six_digits else 2e-7  # else they may be of single precision
+        digits = np.array([max(map(_digits, cells)) for cells in points[:_PROBES].T.tolist()])
         scales = points.std(axis=0), np.ones(len(steps))
-        return [cls(points, steps, precision, scale) for scale in scales]
+        return [cls(points, steps, digits, scale) for scale in scales]
 
-    def neighbours(self, rows: slice) -> Ints:
-        scaled, count = self.points / self.scale, min(_NEIGHBOURS + 1, len(self.points))
-        return KDTree(scaled, balanced_tree=False).query(scaled[rows], count, eps=0.5)[1][:, 1:]
+    def only(self, kept: Mask) -> Self:
+        return self._replace(points=self.points[kept])
 
-    def between(self, spots: Floats, near: Ints) -> tuple[Mask, Ints]:
-        """Whether each spot lies, but for rounding, between two points near it; and which two."""
+    def neighbours(self, spots: Floats, skipped: int = 1) -> Ints:
+        """The nearest points. A spot that is one of them has ``skipped`` itself."""
+        tree = KDTree(self.points / self.scale, balanced_tree=False)
+        count = min(_NEIGHBOURS + skipped, len(self.points))
+        return tree.query(spots / self.scale, count, eps=0.5)[1][:, skipped:]
+
+    def lines(self, spots: Floats, near: Ints) -> _Lines:
+        """For each spot, the line between two points near it that passes it most closely."""
+        parts = (slice(at, at + _AT_ONCE) for at in range(0, len(spots), _AT_ONCE))
+        ends = np.hstack([self._closest_line(spots[part], near[part]) for part in parts])
+        sizes = np.abs([spots, *self.points[ends]]).max(axis=0).clip(1e-300)
+        last_digit = 10.0 ** (np.floor(np.log10(sizes)) + 1 - self.digits)
+        errors = _ROUNDINGS * np.maximum(last_digit, _SINGLE * sizes).clip(self.steps)
+        start, end = (self.points[ends] - spots) / errors
+        line = end - start
+
+        # Each column in turn places the spot on the line. Each other could have missed it there.
+        shares = np.divide(-start, line, np.zeros(line.shape), where=line != 0)
+        hits = np.abs(start[:, None] + shares[:, :, None] * line[:, None]) <= 1
+        widths = np.abs(line[:, None]).clip(max=np.abs(line[:, :, None])) / 2
+        widths *= ~np.eye(line.shape[1], dtype=bool)
+        odds = np.log(np.where(hits, widths.clip(1), 1 / _ODDS_A_MISS)).sum(axis=2)
+        odds *= (hits & (widths > 1)).sum(axis=2) >= _FEWEST_COLUMNS - 1
+        share = shares[np.arange(len(spots)), odds.argmax(axis=1)]
+        on = (odds.max(axis=1) > np.log(_LEAST_ODDS)) & (share > 0) & (share < 1)
+        return _Lines(on, ends, share)
+
+    def _closest_line(self, spots: Floats, near: Ints) -> Ints:
         ways = self.points[near] - spots[:, None]
         scaled = ways / np.abs(ways).mean(axis=1, keepdims=True).clip(self.steps)
         products = scaled @ scaled.swapaxes(1, 2)
@@ -85,35 +126,30 @@ class _Space(NamedTuple):
         lengths = squares[:, :, None] + squares[:, None] - 2 * products
         heights = np.divide(areas, lengths, np.full(areas.shape, np.inf), where=products < 0)
         best = np.divmod(heights.reshape(len(spots), -1).argmin(axis=1), near.shape[1])
-        ends = near[np.arange(len(spots)), np.array(best)]
-
-        errors = _ROUNDINGS * np.maximum(self.steps, self.precision * np.abs(spots))
-        start, end = (self.points[ends] - spots) / errors
-        line = end - start
-        share = -(start * line).sum(axis=1) / (line**2).sum(axis=1).clip(1e-300)
-        on_it = (np.abs(start + share[:, None] * line) <= 1).all(axis=1)
-        # Its longest column only places a spot on the line. Each other could have missed it.
-        odds = np.sort(np.abs(line) / 2)[:, :-1].clip(1)
-        telling = (odds[:, 1 - _FEWEST_COLUMNS] > 1) & (odds.prod(axis=1) > _LEAST_ODDS)
-        return on_it & telling & (share > 0) & (share < 1), ends
+        return np.asarray(near[np.arange(len(spots)), np.array(best)])
 
 
-def _is_oversampled(space: _Space, times: Ints | None) -> bool:
+def _digits(number: float) -> int:
+    return len(f"{abs(number):.14e}".partition("e")[0].replace(".", "").rstrip("0"))
+
+
+def _has_lines(space: _Space, times: Ints | None) -> bool:
     """Probe the first points. In a series, ``times`` puts them all in order."""
-    spots, near = space.points[:_PROBES], space.neighbours(slice(_PROBES))
-    found, ends = space.between(spots, near)
+    spots = space.points[:_PROBES]
+    near = space.neighbours(spots)
+    found, ends, _ = space.lines(spots, near)
     # A near copy of one end lies on many lines from that end, which shows nothing.
     apart = np.abs(space.points[ends] - spots) > _APART * space.steps
     found &= (apart.sum(axis=2) >= _FEWEST_COLUMNS).all(axis=0)
     if found.sum() < _MANY:
         return False
-    if times is not None:  # there a row lies between an earlier and a later one
+    if times is not None:
         earlier = times[ends] < times[:_PROBES]
         if (earlier[0] != earlier[1])[found].mean() > 0.9:
             return False
     # Rows on a curve, or of few digits, lie between others too. But so do spots beside them.
     aside = spots + _ASIDE * (space.points[near[:, -2:]].mean(axis=1) - spots)
-    return bool(found.sum() >= _MANY + _BY_CHANCE * space.between(aside, near)[0].sum())
+    return bool(found.sum() >= _MANY + _BY_CHANCE * space.lines(aside, near).on.sum())
 
 
 def _all_between(spaces: list[_Space]) -> Mask:
@@ -122,8 +158,27 @@ def _all_between(spaces: list[_Space]) -> Mask:
     while kept.sum() < 0.98 * before:
         before = kept.sum()
         for space in spaces:
-            left = space._replace(points=space.points[kept])
-            near = left.neighbours(slice(None))
-            parts = (slice(at, at + _AT_ONCE) for at in range(0, len(near), _AT_ONCE))
-            kept[kept] = ~np.concatenate([left.between(left.points[p], near[p])[0] for p in parts])
+            left = space.only(kept)
+            if len(left.points) > 2:
+                kept[kept] = ~left.lines(left.points, left.neighbours(left.points)).on
     return ~kept
+
+
+def _is_web(space: _Space, between: Mask) -> bool:
+    """Whether the points ``between`` lie at random along lines that join the others to a web."""
+    parents, spots = space.only(~between), space.points[between]
+    if len(parents.points) < 3:
+        return False
+    on, ends, share = parents.lines(spots, parents.neighbours(spots, skipped=0))
+    steps = np.unique(np.minimum(share, 1 - share)[on].round(2))  # a sweep has few
+    if on.mean() < 0.5 or len(steps) < min(on.sum(), 50) / 2:
+        return False
+    lines = np.unique(np.sort(ends[:, on], axis=0), axis=1)
+    ways = np.diff(parents.points[lines] / space.scale, axis=0)[0]
+    ways /= np.linalg.norm(ways, axis=1, keepdims=True)
+    # A line meets another if the sum of the squared cosines at its end shows one at an angle.
+    spread = np.zeros((len(parents.points), ways.shape[1], ways.shape[1]))
+    np.add.at(spread, lines, ways[:, :, None] * ways[:, None])
+    alike = np.einsum("elij,li,lj->el", spread[lines], ways, ways)
+    meets = np.bincount(lines.ravel())[lines] - alike > 1 - _STRAIGHT**2
+    return bool(meets.all(axis=0).sum() > max(_IN_THE_WEB * len(ways), 2))
