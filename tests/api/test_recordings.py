@@ -67,8 +67,9 @@ def test_repeated_files_are_one_unit_however_they_are_saved(tmp_path):
     assert "conflicting_recordings" in kinds(folder_intake(folder, {"rate": 1e6}, 1))
 
 
+@pytest.mark.parametrize("gains", [(1, 1, 1), (0.7, 1.2, 1.5)])
 @pytest.mark.parametrize("by", ["recording", "pulse"])
-def test_copies_with_added_noise_share_a_unit_and_independent_recordings_do_not(tmp_path, by):
+def test_near_copies_share_a_unit_and_independent_recordings_do_not(tmp_path, by, gains):
     folder, random = write_folder(tmp_path / "d", each=22), np.random.default_rng(0)
 
     def intake(**settings):
@@ -77,9 +78,9 @@ def test_copies_with_added_noise_share_a_unit_and_independent_recordings_do_not(
     assert len(set(intake().units)) == 44
     for file in sorted(folder.glob("*/*.npy")):
         volts = np.load(file)
-        for k in range(3):
+        for k, gain in enumerate(gains):
             noise = random.normal(0, np.median(np.abs(volts)) / 20, len(volts))
-            np.save(file.with_stem(f"{file.stem}-{k}"), volts + noise)
+            np.save(file.with_stem(f"{file.stem}-{k}"), gain * (volts + noise))
     found = intake()
     originals = found.frame["recording"].str.replace(r"-\d", "", regex=True)
     units_of_each = pd.Series(found.units).groupby(originals.to_numpy()).nunique()

@@ -123,6 +123,12 @@ def test_large_clumps_that_hold_all_classes_alike_are_no_units():
     assert prepared(field.table_of(X + 0.1 * own, own[:, 0] > 0)).dependence.split == "shuffled"
 
 
+@needs_shared
+def test_the_arcs_of_a_simulation_are_no_units():
+    X, y = real_table("electrical-fault")
+    assert prepared(X.assign(y=y).sample(3000, random_state=0)).dependence.split == "shuffled"
+
+
 def test_an_episode_is_never_cut():
     log = made(field.episodes)
     blocks = pd.Series(prepared(log).data.units)

@@ -161,10 +161,9 @@ def test_the_two_columns_of_a_ratio_do_not_stand_in_and_more_columns_are_offered
     study = studied(FIELD / "pv-faults.csv")
     assert {"Impp", "Irradiance"} <= set(study.selected)
     assert "interchangeable" not in kinds(study)
-    assert "--model network --all-columns" in first_screen(study)
-    assert (
-        saved(studied(FIELD / "pv-faults.csv", model="network", all_columns=True)).accuracy > 0.95
-    )
+    offered = saved(studied(FIELD / "pv-faults.csv", model="network", pca=4)).accuracy
+    assert offered > 0.95
+    assert f"{offered:.1%} (--model network --pca 4)" in first_screen(study)
 
 
 def test_a_class_with_few_rows_in_each_unit_is_not_outvoted(tmp_path):
@@ -235,3 +234,15 @@ def test_the_columns_of_a_balance_stay():
     study = studied(table, folds=2)
     assert sorted(study.selected) == ["n0", "n1", "n2"]
     assert saved(study).accuracy > 0.95
+
+
+@pytest.mark.parametrize(("each_class", "n_rows"), [(4, 1200), (6, 3600)])
+def test_a_few_large_clumps_are_learned_and_give_the_second_figure(each_class, n_rows):
+    random = np.random.default_rng(1)
+    centres = random.uniform(10, 100, (3 * each_class, 6))
+    kind = random.integers(len(centres), size=n_rows)
+    table = pd.DataFrame(centres[kind] + random.normal(0, 0.5, (n_rows, 6))).add_prefix("x")
+    study = studied(table.assign(y=np.array(["a", "b", "c"])[kind % 3]))
+    assert saved(study).accuracy > 0.98
+    assert study.result.validation.other.accuracy < 0.7
+    assert "a few large sets" in first_screen(study)

@@ -18,6 +18,7 @@ MODELS = ("auto", "tree", *LEARNERS)
 Columns = tuple[str, ...]
 COLUMN_OPTIONS = ("target", "group", "time")
 COLUMN_LISTS = ("ignore", "use", "pin", "nominal")
+_LIGHTEST, _HEAVIEST = 1e-6, 1e6
 
 
 class Settings(FitOptions, frozen=True, kw_only=True, forbid_unknown_fields=True):
@@ -44,7 +45,7 @@ class Settings(FitOptions, frozen=True, kw_only=True, forbid_unknown_fields=True
     ] = False
     balance: Annotated[bool, option(None, Text("Weigh all classes alike."))] = False
     weight: Annotated[
-        dict[str, Annotated[float, Meta(ge=1e-6, le=1e6)]] | None,
+        dict[str, Annotated[float, Meta(ge=_LIGHTEST, le=_HEAVIEST)]] | None,
         option("CLASS=W", Text("Count a missed row of this class W times.")),
     ] = None
     grades: Annotated[
@@ -87,6 +88,9 @@ class Settings(FitOptions, frozen=True, kw_only=True, forbid_unknown_fields=True
             given[name] = [_plain(number) for number in _several(given[name])]
         if isinstance(weights := given.get("weight"), Mapping):
             given["weight"] = {str(label): _plain(weight) for label, weight in weights.items()}
+            _check_weights(given["weight"])
+            if given.get("balance") and set(given["weight"].values()) <= {1}:
+                del given["weight"]
         try:
             settings = msgspec.convert(given, cls)
         except msgspec.ValidationError as error:
@@ -131,6 +135,16 @@ class Settings(FitOptions, frozen=True, kw_only=True, forbid_unknown_fields=True
             )
         if self.independent and (self.group or self.time):
             raise InputError("--independent contradicts --group and --time. Drop one of them.")
+
+
+def _check_weights(weights: Mapping[str, Any]) -> None:
+    for name, weight in weights.items():
+        if isinstance(weight, int | float) and not _LIGHTEST <= weight <= _HEAVIEST:
+            raise InputError(
+                "--weight {name}={weight:g}: a weight must lie between a millionth and a million.",
+                name=name,
+                weight=weight,
+            )
 
 
 def _plain(value: Any) -> Any:

@@ -86,6 +86,8 @@ class Answer:
             )
         if other and other.split == "blocks":
             return Questions(Text("Between these settings"), Text("On a new stretch"))
+        if other and self.grouping and other.split == "clumps":
+            return Questions(Text("On these same groups"), Text("Accuracy on new groups"))
         if how.split == "blocks":
             return Questions(Text("On a new stretch"), Text("Between rows already seen"))
         if how.split != "shuffled" and other:
@@ -264,8 +266,8 @@ class Answer:
         if not (heavy := [k for k, weight in enumerate(weights) if weight > min(weights)]):
             return None
         return Text(
-            "With the weights it misses {misses:,} rows of {names}, against {plain_misses:,} "
-            "without. False alarms go from {plain_alarms:,} to {alarms:,}, and accuracy from "
+            "With the weights, the missed rows of {names} go from {plain_misses:,} to {misses:,}. "
+            "False alarms go from {plain_alarms:,} to {alarms:,}, and accuracy from "
             "{plain} to {accuracy}.",
             names=series([list(self.result.classes)[k] for k in heavy], 4),
             misses=sum(now.misses[k] for k in heavy),
@@ -349,19 +351,19 @@ class Answer:
             for name, score in result.scores.items()
         }
         same = {name: scores[name] for name in LEARNERS if name != result.method}
-        every = {"forest": scores["forest_all_columns"]}
+        every = {"forest --all-columns": scores["forest_all_columns"]}
         if (
             result.selected
             and result.components
             and result.components[-1].components >= self.n_usable
         ):
-            every["network"] = result.components[-1].accuracy
+            last = result.components[-1]
+            every[f"network --pca {last.components}"] = last.accuracy
         on_same, on_all = (max(each, key=each.__getitem__) for each in (same, every))
         if every[on_all] > max(enough, same[on_same] + _WORTH_SAYING):
             return Text(
-                "With all usable columns, a {kind} reaches {accuracy} "
-                "(--model {name} --all-columns).",
-                kind=LEARNERS[on_all].title,
+                "With all usable columns, a {kind} reaches {accuracy} (--model {name}).",
+                kind=LEARNERS[on_all.split()[0]].title,
                 accuracy=percent(max(every[on_all], result.scores["forest_all_columns"].accuracy)),
                 name=on_all,
             )

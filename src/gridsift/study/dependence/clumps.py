@@ -27,6 +27,8 @@ _SLIGHT, _SLIGHT_SHARE, _SHARE_OF_CLASS = 1e-3, 0.35, 0.75
 _STARK, _STARK_SHARE = 1e-8, 0.1
 _TELLING = 0.055  # the accuracy that knowing the clumps would give: at most 0.032 in those tables
 _MOST_OF_CLASS = 0.3  # a larger clump is what its class looks like, and no unit
+_LARGE_UNIT = 0.12  # of its class, for a clump that shows only in a thinned table
+_FEW_IN_LARGE = 0.2  # of all rows
 
 
 class _Gaps(NamedTuple):
@@ -42,8 +44,19 @@ class _Gaps(NamedTuple):
     telling: Floats
 
 
-def find_clumps(ranks: Ranks, y: Ints) -> Ints | None:
-    """Number the rows of each clump alike, or give None if clumps are rare.
+class Clumps(NamedTuple):
+    """The rows of a clump have one of the ``numbers``.
+
+    A few large clumps may be units, but as well ratings or ways of operating, which a model is to
+    learn. Only many small ones surely ``are_units``.
+    """
+
+    numbers: Ints
+    are_units: bool
+
+
+def find_clumps(ranks: Ranks, y: Ints) -> Clumps | None:
+    """Give None if clumps are rare, or are just the classes.
 
     A row lies in a clump if the distances to its nearest rows have a gap that chance would not
     leave. A few rows are probed for that, and their gaps give the distance that links all. The
@@ -63,9 +76,15 @@ def find_clumps(ranks: Ranks, y: Ints) -> Ints | None:
 
     clumps = _linked(some, reach)
     clumps = (clumps if some is points else clumps[KDTree(some).query(points)[1]])[places]
-    too_large = np.bincount(clumps, 1 / np.bincount(y)[y]) > _MOST_OF_CLASS
-    clumps = np.where(too_large[clumps], len(points) + places, clumps)
-    return clumps if len(np.unique(clumps)) < len(points) else None
+    shares = np.bincount(clumps, 1 / np.bincount(y)[y])  # of a class
+    large = shares > (_MOST_OF_CLASS if some is points else _LARGE_UNIT)
+    if large[clumps].mean() > _FEW_IN_LARGE:
+        if large.sum() >= 2 * len(np.unique(y)):
+            return Clumps(number_units(clumps), are_units=False)
+        if some is not points:
+            return None
+    clumps = np.where(shares[clumps] > _MOST_OF_CLASS, len(points) + places, clumps)
+    return Clumps(clumps, are_units=True) if len(np.unique(clumps)) < len(points) else None
 
 
 def _reach(points: Floats, y: Ints, thinned: bool) -> float | None:

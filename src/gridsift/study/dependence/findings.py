@@ -9,7 +9,7 @@ from gridsift.study.preparation import Prepared
 from gridsift.study.result import OtherScore
 from gridsift.study.scores import Score
 
-KINDS = ("group", "series", "clumps", "sweep", "category", "other_way")
+KINDS = ("group", "series", "clumps", "sweep", "kinds", "category", "other_way")
 """These findings open the first screen, since they say which question the score answers."""
 
 
@@ -21,6 +21,16 @@ def treatment(
         return []
     if other.split == "shuffled":
         return [_dependent(prepared, forest.accuracy, other.accuracy)]
+    if other.split == "clumps":
+        message = Text(
+            "The rows form a few large sets of like rows, such as ratings, ways of operating or "
+            "single devices. For more rows of these sets the model scores {known:.1%}, and for a "
+            "new set {new:.1%}. If the sets are devices, name them in a column, and pass it as "
+            "--group.",
+            known=saved.accuracy,
+            new=other.accuracy,
+        )
+        return [Finding("kinds", message)] if other.accuracy < saved.interval[0] else []
     if other.column is None:
         message = Text(
             "The rows are a sweep of settings. Between these settings the model scores "
