@@ -54,3 +54,9 @@ def test_a_verdict_follows_the_mean_probabilities():
         1,
         0,
     ]
+
+
+def test_answers_below_a_guess_do_not_beat_it():
+    y = np.arange(3).repeat(200)
+    answers = np.where(np.arange(600) % 5, 3, y)  # never a class of the test rows, or right
+    assert not beats_guessing(y, answers[None], np.arange(600))
