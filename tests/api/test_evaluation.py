@@ -17,6 +17,7 @@ from gridsift import InputError, evaluate, load_model, read_table, run_study
 from gridsift.files.workbook import Worksheet
 from gridsift.model.promise import Sketch
 from gridsift.study.details import other_columns
+from gridsift.study.settings import Settings
 
 QUICK = {"trees": 20, "folds": 2, "n_jobs": 1}
 
@@ -214,6 +215,26 @@ def test_grades_cut_a_numeric_target_in_a_study_and_in_its_check(gridsift):
     assert evaluate("a/rules.txt", "a.csv", grades=[5, 30, 85]).result.classes == dict(expected)
 
 
+def test_compared_estimates_are_cut_into_the_same_grades():
+    table = gases(0).drop(columns=["today", "fault"]).eval("index = 10 * H2").eval("guess = index")
+    found = run_study(table, target="index", grades=[30, 60], compare="guess", **QUICK)
+    checked = evaluate(found.model, table, compare=["guess"])
+    assert found.result.compared[0].accuracy == checked.result.compared[0].accuracy == 1
+
+
+def test_weights_of_one_do_not_contradict_balance():
+    assert Settings.checked(balance=True, weight={"arc": 1.0}) == Settings.checked(balance=True)
+
+
+def test_the_answers_of_predict_are_not_taken_for_the_truth(study):
+    table = gases(1).rename(columns={"fault": "found"})
+    answered = table.join(study.model.answer(table)[0])
+    assert (
+        evaluate(study.model, answered).result.accuracy
+        == evaluate(study.model, table).result.accuracy
+    )
+
+
 def test_a_network_on_components_has_all_columns_and_the_layers_asked_for():
     table = gases(0).drop(columns="today")
     found = run_study(table, model="network", pca=2, hidden=(6, 4), holdout=0.3, trees=20, n_jobs=1)
@@ -235,7 +256,7 @@ def test_a_holdout_names_the_columns_in_which_the_two_models_differ():
     ("options", "cure"),
     [
         ({"weight": {"arcs": 2}}, "The classes are 'arc'"),
-        ({"weight": {"arc": 0}}, "weight"),
+        ({"weight": {"arc": 0}}, "--weight arc=0: a weight must lie between"),
         ({"weight": {"arc": 2}, "balance": True}, "not both"),
         ({"grades": [5, 3]}, "must rise"),
         ({"grades": [5]}, "must hold numbers"),

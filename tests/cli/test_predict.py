@@ -38,6 +38,7 @@ def test_the_measurements_are_the_numbers_that_were_read(answered):
     [
         (["1.50", "-2e3"], [1.5, -2000]),
         (["12", "12.0"], [12, 12]),
+        (["5,733", "1,240.5"], [5733, 1240.5]),
         (["1.5", ""], [1.5, None]),
         (["2024-01-31", "2024/1/5"], [*JANUARY]),
         (["2024-01-31", "2024-01-05 08:30"], [JANUARY[0], datetime(2024, 1, 5, 8, 30)]),
@@ -48,6 +49,7 @@ def test_the_measurements_are_the_numbers_that_were_read(answered):
                 ["1.1", "1.10"],
                 ["1E5", "3A7"],
                 ["007", "12"],
+                ["+8613800000000", "1"],
                 ["123456789012345678", "1"],
                 ["5%", "6%"],
                 ["12 kV", "35 kV"],
@@ -68,3 +70,14 @@ def test_cells_of_a_typed_file_keep_their_kind(answered, name):
     frame = pd.DataFrame(table)
     (frame.to_excel if name == "t.xlsx" else frame.to_parquet)(name, index=False)
     assert table.items() <= answered(name).items()
+
+
+@pytest.mark.parametrize(("unit", "in_csv"), [("ppm", False), ("ppb", True)])
+def test_the_row_of_units_stays_where_it_matters(gridsift, unit, in_csv):
+    Path("rules.txt").write_text("UNIT OF H2 = ppm\nIF H2 > 100 THEN arc\nELSE ok\n")
+    Path("t.csv").write_text(f"H2,CH4,fault\n{unit},ppm,\n500,1,ok\n200000,2,arc\n7,3,ok\n")
+    for out, kept in ("a.xlsx", True), ("a.csv", in_csv):
+        gridsift("predict", "rules.txt", "t.csv", "--out", out)
+        assert gs.read_table(out).attrs.get("units", {}).get("H2") == (unit if kept else None)
+        scores = (gs.evaluate("rules.txt", each).result.accuracy for each in ("t.csv", out))
+        assert next(scores) == next(scores)

@@ -1,12 +1,16 @@
 """A file's column as a spreadsheet should hold it: numbers and dates as such, the rest as typed."""
 
+from contextlib import suppress
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
+from gridsift.core.errors import InputError
 from gridsift.files.cells import clean, plain_numbers, typed_number
 from gridsift.files.columns import ColumnReader
 
-_CODE = r" *(0[0-9]+|[0-9]{12,}) *"  # Excel would drop its zeros, or show it as 1.38E+11
+_CODE = r" *\+?(0[0-9]+|[0-9]{12,}) *"  # Excel would drop its zeros, or show it as 1.38E+11
 _DATE = r"(19|2[0-9])[0-9]{2}[-/][0-9]{1,2}[-/][0-9]{1,2}([ T][0-9:.]+)?"  # Excel has none before
 
 
@@ -18,18 +22,31 @@ def sheet_cells(
         numbers = raw if raw.dtype.kind in "if" else _floats(raw)
         exact = numbers.abs() < (2**53 if raw.dtype.kind == "i" else np.inf)
         numbers = numbers.where(exact).set_axis(typed.index)
+    elif read is not None and read.dtype.kind in "if":
+        numbers = _numbers(typed, reader, read)
     else:
-        numbers = pd.Series(plain_numbers(typed, reader.decimal), typed.index)
-        others = typed[numbers.isna()]
-        if read is not None and read.dtype.kind in "if":
-            numbers = numbers.fillna(read[others.index][others.map(_is_bare_number).astype(bool)])
-        elif not reader.are_plain(others.unique()) or _are_names(typed, numbers):
-            numbers = numbers * np.nan
+        numbers = _numbers(typed, reader)
+        numbers = numbers * np.nan if _are_names(typed, numbers) else numbers
     values = numbers if numbers.count() else _dates(typed)
     if not values.count():
         return typed
     stays = values.isna() & (typed != "")
     return values.astype(object).mask(stays, typed) if stays.any() else values
+
+
+def _numbers(typed: pd.Series, reader: ColumnReader, read: pd.Series | None = None) -> pd.Series:
+    """The values of the cells that are just a number, if the column is one of numbers."""
+    numbers = pd.Series(plain_numbers(typed, reader.decimal), typed.index)
+    others = typed[numbers.isna()]
+    if read is None:
+        if reader.are_plain(others.unique()):
+            return numbers
+        with suppress(InputError):  # the model does without this column, so it may hold anything
+            cells = typed.mask(typed == "").to_frame()
+            read = replace(reader, findings=[], units={}).read(cells, {}, (), ()).iloc[:, 0]
+        if read is None or read.dtype.kind not in "if":
+            return numbers * np.nan
+    return numbers.fillna(read[others.index][others.map(_is_bare_number).astype(bool)])
 
 
 def _floats(raw: pd.Series) -> pd.Series:

@@ -50,6 +50,7 @@ class Table:
     findings : what the user should know of how the file was read.
     lines : (rows,) each row's line in the file, or its row in the sheet, counted from 1.
     names : those of all the file's columns, whether ``frame`` has them or not.
+    row_of_units : what such a row below the header says of each column.
     """
 
     frame: pd.DataFrame
@@ -60,6 +61,7 @@ class Table:
     _opened: "_Opened" = field(repr=False)
     _cells: Callable[[Sequence[str]], pd.DataFrame] = field(repr=False)
     _reader: ColumnReader = field(repr=False)
+    row_of_units: dict[str, str]
 
     @cached_property
     def sha256(self) -> str:
@@ -155,7 +157,7 @@ def load_table(
             names = name_columns(list(map(str, content.columns)), findings)
             cells = content.set_axis(names, axis=1)
             words, typed = {}, cells.get
-        names = list(cells.columns)
+        names, row_of_units = list(cells.columns), dict(reader.units)
         wanted = cells if request.only is None else cells[list(_among(names, request.only))]
         frame = reader.read(wanted, words, request.nominal(names), _among(names, request.numeric))
     except UnicodeError:
@@ -167,7 +169,7 @@ def load_table(
     lines = frame.index.to_numpy(np.intp)
     frame = frame.reset_index(drop=True)
     attach_units(frame, {name: unit for name, unit in reader.units.items() if name in frame})
-    return Table(frame, reader.findings, lines, path, names, opened, typed, reader)
+    return Table(frame, reader.findings, lines, path, names, opened, typed, reader, row_of_units)
 
 
 def load_needed(

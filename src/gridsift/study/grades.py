@@ -17,6 +17,15 @@ def grade_names(limits: Sequence[float]) -> list[str]:
     return [f"<{ends[0]}", *(f"{low}~{high}" for low, high in pairwise(ends)), f">={ends[-1]}"]
 
 
+def graded_verdicts(cells: pd.Series, limits: Sequence[float]) -> pd.Series:
+    """Another method's estimates of the number are cut at the same limits. Its grades stay."""
+    if not limits:
+        return cells
+    numbers = pd.to_numeric(cells, errors="coerce")
+    estimates = numbers.count() == cells.count() and numbers.nunique() > len(limits) + 1
+    return graded(numbers, limits, "") if estimates else cells
+
+
 def graded(cells: pd.Series, limits: Sequence[float], source: Text | str) -> pd.Series:
     """Each number's grade. One that equals a limit has the grade above it."""
     if not holds_numbers(cells):

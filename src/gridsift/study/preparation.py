@@ -21,7 +21,7 @@ from gridsift.study.comparison import answers_of, find_method
 from gridsift.study.dependence.detection import Dependence, find_dependence
 from gridsift.study.dependence.interpolation import find_interpolated
 from gridsift.study.dependence.names import filled_down
-from gridsift.study.grades import grade_names, graded
+from gridsift.study.grades import grade_names, graded, graded_verdicts
 from gridsift.study.intake import Intake, Reason
 from gridsift.study.scores import purity
 from gridsift.study.settings import COLUMN_LISTS, COLUMN_OPTIONS, Settings
@@ -80,7 +80,10 @@ def prepare(intake: Intake, settings: Settings) -> Prepared:
     frame = whole if labelled.all() else whole[labelled]
 
     methods = {name: find_method(name, frame, intake.name) for name in settings.compare}
-    verdicts = {name: _verdicts(name, method, frame) for name, method in methods.items()}
+    verdicts = {
+        name: graded_verdicts(_verdicts(name, method, frame), settings.grades)
+        for name, method in methods.items()
+    }
     compared = {method: _COMPARED for method in methods.values() if isinstance(method, str)}
     if both := sorted(compared.keys() & {target, *settings.use, *settings.pin}):
         raise InputError("{names} is compared, so it can have no other part.", names=listing(both))

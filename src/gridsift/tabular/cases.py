@@ -16,7 +16,7 @@ from gridsift.model.model import Model
 from gridsift.study.comparison import answers_of, find_method
 from gridsift.study.dependence.names import filled_down
 from gridsift.study.evaluation import Cases, seen_by_compared
-from gridsift.study.grades import graded
+from gridsift.study.grades import graded, graded_verdicts
 from gridsift.study.intake import Intake
 from gridsift.tabular.mapped import check_mapping, load_for, take_for, their_name
 
@@ -73,7 +73,8 @@ def _roles(model: Model, names: list[str], request: Request, source: Text) -> _R
     check_mapping(request.columns, model.column_names)
     wanted, findings = request.target or their_name(model.target, request.columns), []
     if not request.target and not matches(names, wanted):
-        wanted = names[-1]
+        answered = {"prediction", "probability"} <= set(names[1:])  # the table is from predict
+        wanted = names[names.index("prediction") - 1 if answered else -1]
         note = Text(
             "The target is the last column, '{name}'. Name another with --target.", name=wanted
         )
@@ -103,7 +104,9 @@ def _cases(
         cells=cells,
         labels=graded(labels, model.grades, source) if model.grades else labels,
         verdicts={
-            name: answers_of(method, inputs[name]) if isinstance(method, Model) else others[method]
+            name: answers_of(method, inputs[name])
+            if isinstance(method, Model)
+            else graded_verdicts(others[method], model.grades or ())
             for name, method in roles.methods.items()
         },
         groups=filled_down(others[roles.group]) if roles.group else None,

@@ -8,6 +8,7 @@ import pandas as pd
 
 from gridsift.core.findings import Finding
 from gridsift.core.language import Language, Text, listing
+from gridsift.files.table import Table
 from gridsift.model.model import Model
 from gridsift.tabular.mapped import check_mapping, load_for
 
@@ -39,4 +40,19 @@ def predict_table(
             new_names=listing(renamed.values()),
         )
         findings.append(Finding("renamed", message, tuple(renamed)))
-    return pd.concat([typed.rename(columns=renamed), answers], axis=1), [*table.findings, *findings]
+    if not for_a_sheet:
+        typed = _with_other_units(typed, table)
+    answered = pd.concat([typed.rename(columns=renamed), answers], axis=1)
+    if for_a_sheet and table.row_of_units:
+        units = pd.DataFrame([table.row_of_units]).rename(columns=renamed)
+        answered = pd.concat([units, answered], ignore_index=True)[answered.columns]
+    return answered, [*table.findings, *findings]
+
+
+def _with_other_units(typed: pd.DataFrame, table: Table) -> pd.DataFrame:
+    """Programs expect no row of units, so a unit that is not the model's follows each number."""
+    converted = {each.columns[0] for each in table.findings if each.kind == "unit_converted"}
+    for name in converted & table.row_of_units.keys():
+        cells = typed[name]
+        typed[name] = cells.mask(cells.str.contains(r"\d$"), cells + f" {table.row_of_units[name]}")
+    return typed
