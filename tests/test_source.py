@@ -1,6 +1,7 @@
 """What holds for every source file."""
 
 import ast
+import re
 from pathlib import Path
 
 import gridsift
@@ -31,3 +32,9 @@ def test_no_private_name_is_imported():
 def test_numbas_private_option_is_named_in_one_place():
     keywords = ((f, n.arg) for f, nodes in FILES.items() for n in nodes if type(n) is ast.keyword)
     assert {file for file, name in keywords if name == "_nrt"} == {"core/compiled.py"}
+
+
+def test_no_pattern_repeats_a_group_possessively():
+    """Python before 3.11.5 matches ``(?:ab)*+`` wrongly. ``(?>(?:ab)*)`` means the same."""
+    sources = {file: (SOURCE / file).read_text("utf-8") for file in FILES}
+    assert [file for file, text in sources.items() if re.search(r"[)}][*+?]\+", text)] == []

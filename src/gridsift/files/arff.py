@@ -15,9 +15,9 @@ from gridsift.files.sheet import Origin
 
 Tokens = list[str]
 
-_START = re.compile(r"(?:\s*+%[^\r\n]*+)*+\s*@relation\s", re.I)
+_START = re.compile(r"(?>(?:\s*+%[^\r\n]*+)*)\s*@relation\s", re.I)
 # As in Weka, commas are mere white space. Quotes stay on a token until its role is known.
-_TOKEN = re.compile(r"""'(?:\\.|[^\\'])*+'|"(?:\\.|[^\\"])*+"|%.*|[{}]|[^\s,{}]+""", re.ASCII)
+_TOKEN = re.compile(r"""'(?>(?:\\.|[^\\'])*)'|"(?>(?:\\.|[^\\"])*)"|%.*|[{}]|[^\s,{}]+""", re.ASCII)
 _ESCAPES = {"n": "\n", "r": "\r", "t": "\t"}
 _NUMERIC = ("numeric", "real", "integer")
 _JAVA_FIELD = re.compile(r"'([^']*)'|([A-Za-z])\2*")

@@ -41,7 +41,7 @@ _PLAIN = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | str.maketrans
     "−–。’µ\u2126\u00a0\u2009\u202f\u3000", "--.'μΩ    "
 )
 _NUMBER = re.compile(
-    r"(?P<below><=?|≤)? *(?P<sign>[+-]?)(?P<digits>[.,]?[0-9](?:[0-9.,']| (?=[0-9]))*+)"
+    r"(?P<below><=?|≤)? *(?P<sign>[+-]?)(?P<digits>[.,]?[0-9](?>(?:[0-9.,']| (?=[0-9]))*))"
     r"(?P<exponent>[eE][+-]?[0-9]+)? *"
     r"(?P<unit>(?:[^\W\d_²³]|[°%‰℃℉㎀-㏟])(?:[^\W\d_]|[/·.%°℃^() ]|[23](?!\d)){0,11})?"
 )

@@ -39,9 +39,10 @@ QUOTED = re.compile(r'"(?:[^"\\]|\\.)*"|“[^”]*”')
 
 _CHINESE_WORD = r"并且|且|或|则|那么|不?属于\s*\{"
 _LETTER = rf'(?:(?!{_CHINESE_WORD})[^\s<>=≤≥≠!+\-*/(){{}},"“”])'
-_WORD = rf"(?!#|(?i:AND|OR|THEN)(?![^\s(\"“:,])|{IN.pattern}){_LETTER}++(?:-{_LETTER}++)*+"
-_BRACKETS = r"\((?:(?![<>=≤≥≠\"“”])[^()])*+\)"
-NAME = re.compile(rf"{_WORD}(?: *{_BRACKETS}{_LETTER}*+| +{_WORD})*+", re.IGNORECASE)
+_LETTERS = rf"(?>{_LETTER}+)"
+_WORD = rf"(?!#|(?i:AND|OR|THEN)(?![^\s(\"“:,])|{IN.pattern}){_LETTERS}(?>(?:-{_LETTERS})*)"
+_BRACKETS = r"\([^()<>=≤≥≠\"“”]*+\)"
+NAME = re.compile(rf"{_WORD}(?>(?: *{_BRACKETS}{_LETTERS}?| +{_WORD})*)", re.IGNORECASE)
 """Words with spaces or hyphens between them, and perhaps a unit in brackets: ``H2 (uL/L)``."""
 
 REMARK = re.compile(r"(?<!\S)#.*")

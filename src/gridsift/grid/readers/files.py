@@ -30,7 +30,8 @@ _HEAD_BYTES = 2**16
 _CHUNK_BYTES = 2**17  # its elements stay in the processor's cache
 _UNPACKED_AHEAD = 2**23  # in short turns, unpacking and parsing would evict each other's data
 # Pictures and documents hold XML too, as their metadata: only a root element counts.
-_ROOT = rb"(?s)\A[^<\w]*+(?:<\?.*?\?>\s*|<!--.*?-->\s*|<!DOCTYPE(?:[^>[]|\[.*?\])*+>\s*)*+<(\w+:)?"
+_DOCTYPE = rb"<!DOCTYPE(?>(?:[^>[]|\[.*?\])*)>"
+_ROOT = rb"(?s)\A[^<\w]*+(?>(?:(?:<\?.*?\?>|<!--.*?-->|" + _DOCTYPE + rb")\s*)*)<(\w+:)?"
 _SIGNS: dict[Format, re.Pattern[bytes]] = {
     "xiidm": re.compile(_ROOT + rb"network\s[^>]*/schema/iidm/"),
     "cgmes": re.compile(_ROOT + rb"RDF\s"),
