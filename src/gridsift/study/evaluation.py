@@ -30,7 +30,7 @@ from gridsift.study.target import MAX_CLASSES
 _WORTH_SAYING = 0.02  # a smaller fall in accuracy changes no decision, however sure it is
 _RULED_OUT = 0.1  # a model holds only if the rows rule out a fall of this size
 _MANY_SEEN = 0.2  # fewer training rows among the new ones lift a score by a point or two at most
-_SOME_SEEN, _NEARLY_ALL = 0.05, 0.9
+_SOME_SEEN, _NEARLY_ALL = 0.05, 0.9  # shares of the new rows, and of the training rows
 
 Standing = Literal["holds", "fallen", "unclear"]
 

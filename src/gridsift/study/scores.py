@@ -83,10 +83,8 @@ def beats_guessing(y: Ints, answers: Ints, units: Ints) -> bool:
     if len(np.unique(y)) < 2:
         return False
     # Where whole units are wrong, dealt answers can be worse still than those of a guess.
-    hits = (answers == y).mean(axis=0)
-    sizes = np.bincount(y)
-    recall = np.bincount(y, hits)[sizes > 0] / sizes[sizes > 0]
-    if hits.mean() <= sizes.max() / len(y) and recall.sum() <= 1:
+    recall, sizes = recalls(np.tile(y, len(answers)), answers.ravel())
+    if (answers == y).sum() <= sizes.max() and recall.sum() <= 1:
         return False
     rows = even_rows(number_units(units), 0)
     rows = rows[sample_rows(y[rows], _ROWS_TO_SHUFFLE, 0, rare=100)]

@@ -34,8 +34,8 @@ def second_figure(prepared: Prepared, final: Final, n_jobs: int | None) -> Other
     for each in dependence.categories:
         if each.name in selected or (each.alike and each.n_repeated >= _MANY_VALUES):
             return _other("groups", each.name, model, _kept_whole(prepared, each.units, n_jobs))
-    if dependence.kinds is not None:
-        return _other("clumps", None, model, _kept_whole(prepared, dependence.kinds, n_jobs))
+    if (clumps := dependence.large_clumps) is not None:
+        return _other("clumps", None, model, _kept_whole(prepared, clumps, n_jobs))
     return None
 
 

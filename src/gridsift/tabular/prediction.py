@@ -28,7 +28,7 @@ def predict_table(
     answers, findings = model.answer(cells, threshold, lang)
     answers["probability"] = answers["probability"].round(6)
 
-    typed, renamed = table.for_a_sheet() if for_a_sheet else table.as_typed(), {}
+    typed, renamed = table.for_a_sheet() if for_a_sheet else _for_csv(table), {}
     for name in typed.columns.intersection(answers.columns):
         renamed[name] = f"input_{name}"
         while renamed[name] in typed:
@@ -40,8 +40,6 @@ def predict_table(
             new_names=listing(renamed.values()),
         )
         findings.append(Finding("renamed", message, tuple(renamed)))
-    if not for_a_sheet:
-        typed = _with_other_units(typed, table)
     answered = pd.concat([typed.rename(columns=renamed), answers], axis=1)
     if for_a_sheet and table.row_of_units:
         units = pd.DataFrame([table.row_of_units]).rename(columns=renamed)
@@ -49,8 +47,9 @@ def predict_table(
     return answered, [*table.findings, *findings]
 
 
-def _with_other_units(typed: pd.DataFrame, table: Table) -> pd.DataFrame:
+def _for_csv(table: Table) -> pd.DataFrame:
     """Programs expect no row of units, so a unit that is not the model's follows each number."""
+    typed = table.as_typed()
     converted = {each.columns[0] for each in table.findings if each.kind == "unit_converted"}
     for name in converted & table.row_of_units.keys():
         cells = typed[name]

@@ -351,21 +351,21 @@ class Answer:
             for name, score in result.scores.items()
         }
         same = {name: scores[name] for name in LEARNERS if name != result.method}
-        every = {"forest --all-columns": scores["forest_all_columns"]}
+        every, options = {"forest": scores["forest_all_columns"]}, {"forest": "--all-columns"}
         if (
             result.selected
             and result.components
             and result.components[-1].components >= self.n_usable
         ):
             last = result.components[-1]
-            every[f"network --pca {last.components}"] = last.accuracy
+            every["network"], options["network"] = last.accuracy, f"--pca {last.components}"
         on_same, on_all = (max(each, key=each.__getitem__) for each in (same, every))
         if every[on_all] > max(enough, same[on_same] + _WORTH_SAYING):
             return Text(
                 "With all usable columns, a {kind} reaches {accuracy} (--model {name}).",
-                kind=LEARNERS[on_all.split()[0]].title,
+                kind=LEARNERS[on_all].title,
                 accuracy=percent(max(every[on_all], result.scores["forest_all_columns"].accuracy)),
-                name=on_all,
+                name=f"{on_all} {options[on_all]}",
             )
         if same[on_same] > enough and not result.selected:
             return Text(

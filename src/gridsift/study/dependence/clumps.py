@@ -67,21 +67,21 @@ def find_clumps(ranks: Ranks, y: Ints) -> Clumps | None:
     if sum(fine) < 2 or len(first) < _FEWEST_ROWS:
         return None
     points = _dithered(ranks.shares, first, np.flatnonzero(fine))
-    some, classes = points, y[first]
-    while (reach := _reach(some, classes, thinned=some is not points)) is None:
+    some, classes, thinned = points, y[first], False
+    while (reach := _reach(some, classes, thinned)) is None:
         if len(some) < _THINNING * _FEWEST_THINNED:
             return None
         kept = np.random.default_rng(0).choice(len(some), len(some) // _THINNING, replace=False)
-        some, classes = some[kept], classes[kept]
+        some, classes, thinned = some[kept], classes[kept], True
 
     clumps = _linked(some, reach)
-    clumps = (clumps if some is points else clumps[KDTree(some).query(points)[1]])[places]
+    clumps = (clumps[KDTree(some).query(points)[1]] if thinned else clumps)[places]
     shares = np.bincount(clumps, 1 / np.bincount(y)[y])  # of a class
-    large = shares > (_MOST_OF_CLASS if some is points else _LARGE_UNIT)
+    large = shares > (_LARGE_UNIT if thinned else _MOST_OF_CLASS)
     if large[clumps].mean() > _FEW_IN_LARGE:
         if large.sum() >= 2 * len(np.unique(y)):
             return Clumps(number_units(clumps), are_units=False)
-        if some is not points:
+        if thinned:
             return None
     clumps = np.where(shares[clumps] > _MOST_OF_CLASS, len(points) + places, clumps)
     return Clumps(clumps, are_units=True) if len(np.unique(clumps)) < len(points) else None

@@ -30,7 +30,7 @@ class Dependence:
     group, clock : the column that names the units, or that puts the rows in order.
     unvalidated : the classes that a clock shows to have too few episodes.
     sweep : for an ordered grid of settings, its blocks. They give the second figure.
-    kinds : a few large clumps of like rows. They give the second figure.
+    large_clumps : a few large clumps of like rows. They give the second figure.
     categories : the features that might name units instead. One of them gives the second figure.
     unit_names : every column that was found to name units, of which ``group`` is the coarsest.
     """
@@ -41,7 +41,7 @@ class Dependence:
     clock: str | None = None
     unvalidated: tuple[int, ...] = ()
     sweep: Ints | None = None
-    kinds: Ints | None = None
+    large_clumps: Ints | None = None
     categories: tuple[Grouping, ...] = ()
     unit_names: tuple[str, ...] = ()
 
@@ -108,7 +108,7 @@ def find_dependence(
         return Dependence("clumps", clumps.numbers)
     if stretches is not None:
         return Dependence("blocks", stretches)
-    return Dependence(kinds=clumps.numbers if clumps else None, categories=categories)
+    return Dependence(large_clumps=clumps.numbers if clumps else None, categories=categories)
 
 
 def _finest_first(clocks: Mapping[str, pd.Series]) -> list[str]:

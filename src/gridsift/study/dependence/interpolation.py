@@ -18,7 +18,7 @@ from gridsift.data.dataset import Dataset
 _FEWEST_ROWS, _MOST_ROWS = 12, 100_000  # of a class; with more, the search outlasts the study
 _FEWEST_COLUMNS, _MOST_COLUMNS, _FEWEST_VALUES = 3, 16, 12
 _NEIGHBOURS, _PROBES, _AT_ONCE = 48, 40, 200
-_MANY, _BY_CHANCE = 6, 3  # probes; in 22 public tables of measured rows, at most 2 lie between
+_MANY, _BY_CHANCE = 6, 3  # probes on a line, and more for each spot beside them that is on one
 _LEAST_ODDS = 100  # against a row's lying on a given line by chance
 _ODDS_A_MISS = 30  # more for each column that is off the line, as a ratio that was added later is
 _ROUNDINGS = 1.5  # in steps: the row and both ends may have been rounded
@@ -26,7 +26,7 @@ _SINGLE = 2e-7  # any number may have been stored in single precision
 _APART = 3.5  # steps from an end: beyond the jitter of a last digit
 _ASIDE = 0.37  # of the way to other rows; no simple fraction, which a grid of settings would hold
 _STRAIGHT = 0.95  # the cosine beyond which two lines from one row are the same curve
-_IN_THE_WEB = 0.1  # of the lines; with three new rows for ten old ones it is about 0.2
+_IN_THE_WEB = 0.1  # of the lines; low, since after light oversampling few of them meet
 
 
 def find_interpolated(data: Dataset, series: bool) -> Mask:
@@ -99,7 +99,11 @@ class _Space(NamedTuple):
     def lines(self, spots: Floats, near: Ints) -> _Lines:
         """For each spot, the line between two points near it that passes it most closely."""
         parts = (slice(at, at + _AT_ONCE) for at in range(0, len(spots), _AT_ONCE))
-        ends = np.hstack([self._closest_line(spots[part], near[part]) for part in parts])
+        found = (self._lines(spots[part], near[part]) for part in parts)
+        return _Lines._make(map(np.hstack, zip(*found, strict=True)))
+
+    def _lines(self, spots: Floats, near: Ints) -> _Lines:
+        ends = self._closest_line(spots, near)
         sizes = np.abs([spots, *self.points[ends]]).max(axis=0).clip(1e-300)
         last_digit = 10.0 ** (np.floor(np.log10(sizes)) + 1 - self.digits)
         errors = _ROUNDINGS * np.maximum(last_digit, _SINGLE * sizes).clip(self.steps)
